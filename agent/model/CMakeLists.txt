@@ -1,0 +1,1 @@
+hotkeyd_stage(model fmt::fmt)

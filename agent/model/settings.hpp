@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/log.hpp"
+
+namespace hotkeyd {
+
+enum class Hook : std::uint8_t { automatic, socket, syscall };
+
+struct ListenAddress {
+  std::string host = "127.0.0.1";  // a numeric IPv4 or IPv6 address, without brackets
+  std::uint16_t port = 9379;
+};
+
+struct Thresholds {
+  double rate = 1000;           // requests a second, for an outlier
+  double rate_alone = 5000;     // requests a second, whatever the other keys do
+  double outlier_ratio = 10;    // times the median of the other busiest keys
+  double outlier_spread = 3;    // robust deviations above that median
+};
+
+// The options, validated.
+struct Settings {
+  std::vector<int> pids;
+  std::optional<std::chrono::milliseconds> duration;
+  bool json = false;
+  std::optional<ListenAddress> listen;  // as given; the default depends on the kind of run
+  bool web = false;
+  std::size_t top = 20;
+  std::chrono::milliseconds window = std::chrono::seconds(10);
+  bool exact = false;
+  std::optional<std::uint32_t> sample_every;  // a fixed period in place of following the load
+  Hook hook = Hook::automatic;
+  bool reveal_keys = false;
+  log::Level log_level = log::Level::info;
+  Thresholds thresholds;
+};
+
+}  // namespace hotkeyd
