@@ -1,0 +1,32 @@
+"""Paths, ports and waiting."""
+
+import os
+import socket
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+HOTKEYD = Path(os.environ.get("HOTKEYD", ROOT / "build/hotkeyd")).resolve()
+
+# Only a failing test waits this long, so it can be generous enough for a loaded machine.
+PATIENCE = 30
+
+
+def wait_until(condition, what, timeout=PATIENCE):
+    """Polls `condition` and returns its first true result."""
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"waited {timeout} s for {what}")
+        time.sleep(0.02)
+    return result
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def has_socket_hook():
+    return b"btf_trace_sock_recv_length" in Path("/sys/kernel/btf/vmlinux").read_bytes()

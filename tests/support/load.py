@@ -1,0 +1,44 @@
+"""Steady load in the background."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
+from threading import Event
+
+from support.resp import encode
+
+LARGEST_BATCH = 1000
+
+
+class Load:
+    """Repeats `commands` at `rate` commands a second for the length of a `with` block.
+
+    The schedule is fixed at the start, so time lost on a busy machine is made up afterwards.
+    """
+
+    def __init__(self, server, commands, rate):
+        self.sent = 0
+        self._connection = server.connect()
+        self._requests = cycle([encode(*words) for words in commands])
+        self._rate = rate
+        self._stopping = Event()
+        self._pool = ThreadPoolExecutor(1)
+
+    def __enter__(self):
+        self._running = self._pool.submit(self._run)
+        return self
+
+    def __exit__(self, *_):
+        self._stopping.set()
+        self._pool.shutdown()
+        self._running.result()
+
+    def _run(self):
+        start = time.monotonic()
+        while not self._stopping.is_set():
+            due = int((time.monotonic() - start) * self._rate) - self.sent
+            batch = min(due, LARGEST_BATCH)
+            self._connection.exchange(b"".join(islice(self._requests, batch)), batch)
+            self.sent += batch
+            if batch == due:
+                self._stopping.wait(0.005)
