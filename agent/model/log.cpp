@@ -1,0 +1,38 @@
+#include "model/log.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <array>
+#include <csignal>
+#include <memory>
+
+namespace hotkeyd::log {
+namespace {
+
+spdlog::level::level_enum to_spdlog(Level level) {
+  constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
+                               spdlog::level::err};
+  return kLevels.at(static_cast<std::size_t>(level));
+}
+
+spdlog::logger& logger() {
+  static spdlog::logger instance = [] {
+    // The log's reader may go away, as when journald restarts. That must not end the agent.
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+    spdlog::logger made("hotkeyd", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+    made.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc);
+    return made;
+  }();
+  return instance;
+}
+
+}  // namespace
+
+void set_level(Level level) { logger().set_level(to_spdlog(level)); }
+
+void write(Level level, std::string_view line) {
+  logger().log(to_spdlog(level), spdlog::string_view_t(line.data(), line.size()));
+}
+
+}  // namespace hotkeyd::log
