@@ -17,6 +17,9 @@ option(HOTKEYD_TESTS "Also build the tests and benchmarks" OFF)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(agent)
+# Built only by name, and without GoogleTest: overhead_bench and hotkeyd_demo.
+add_subdirectory(tests/bench EXCLUDE_FROM_ALL)
+add_subdirectory(tests/demo EXCLUDE_FROM_ALL)
 if(HOTKEYD_TESTS)
   enable_testing()
   add_subdirectory(tests)

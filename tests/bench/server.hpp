@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "process.hpp"
+#include "workload.hpp"
+
+struct redisContext;
+
+namespace hotkeyd::bench {
+
+// A blocking client connection.
+class Connection {
+ public:
+  explicit Connection(redisContext* context);
+
+  bool connected() const;
+  int descriptor() const;
+  void send(const std::vector<std::string>& command);
+  // Flushes what was sent and awaits one reply. Throws if that is an error.
+  void receive();
+  void call(const std::vector<std::string>& command);
+
+ private:
+  std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
+};
+
+// A private Redis on loopback that holds every key of a workload and saves nothing.
+class Server {
+ public:
+  Server(const std::string& program, const Workload& workload, std::optional<int> core = {});
+
+  const Process& process() const { return process_; }
+  int port() const { return port_; }
+  Connection connect(Transport transport = Transport::tcp) const;
+
+ private:
+  void await_start();
+  void fill(const Workload& workload) const;
+
+  int port_;
+  std::string socket_path_;
+  Output log_;
+  Process process_;
+};
+
+}  // namespace hotkeyd::bench
