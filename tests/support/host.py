@@ -1,8 +1,10 @@
-"""Paths, ports and waiting."""
+"""Paths, ports, processes and waiting."""
 
 import os
+import signal
 import socket
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,6 +28,17 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+@contextmanager
+def paused(process):
+    """Holds a child process still for the length of a `with` block."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
 
 
 def has_socket_hook():

@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support.host import ROOT, free_port, wait_until
+from support.host import PATIENCE, ROOT, free_port, wait_until
 from support.resp import Connection, Error
 
 PROGRAMS = {
@@ -65,6 +65,17 @@ class Server:
     def settle(self):
         """Returns after a turn of the event loop, so what was sent before has had its read."""
         self._control.call("PING")
+
+    def run_tool(self, name, *options, stdin=b""):
+        """Runs the redis-cli or redis-benchmark that came with this server against it."""
+        command = [PROGRAMS[self.flavour].with_name(name), "-h", "127.0.0.1", "-p", self.port]
+        run = subprocess.run(
+            [str(word) for word in [*command, *options]],
+            input=stdin,
+            capture_output=True,
+            timeout=PATIENCE,
+        )
+        assert run.returncode == 0, run.stdout + run.stderr
 
     def info(self, section):
         lines = self.call("INFO", section).decode().splitlines()
