@@ -24,9 +24,10 @@ def test_value_of_megabytes(server, watch):
 
 def test_thousands_of_commands_in_one_read(server, watch):
     agent = watch(server)
-    # The server reads as much as its buffer has room for, and a long argument widens that.
-    commands = [["EXISTS", "k"]] * 14_000
-    server.connect().pipeline([["ECHO", b"v" * 30_000], ["SET", "big", b"v" * 2**21], *commands])
+    client = server.connect()
+    # The server reads as much as its buffer has room for, and a large value widens that.
+    client.call("SET", "big", b"v" * 2**23)
+    client.pipeline([["EXISTS", "k"]] * 14_000)
     report = agent.report()
     assert report.counts == {"big": 1, "k": 14_000}
     report.assert_complete()

@@ -8,7 +8,7 @@ from support.names import AWKWARD, CUT_CHINESE
 
 def test_health_and_unknown_paths(server, start_agent):
     agent = start_agent(server, listen=True)
-    wait_until(lambda: agent.request("/healthz")[0] == 200, "health")
+    assert agent.get("/healthz") == "ok\n"
     assert agent.request("/no/such/page")[0] == 404
 
 

@@ -32,6 +32,8 @@ class Agent:
         self.pid = self.process.pid
         try:
             self.wait_for_log("watching", times=len(self.servers))
+            if listen:
+                wait_until(lambda: self.request("/healthz")[0] == 200, "the first figures")
         except BaseException:
             self.kill()
             raise
