@@ -10,3 +10,4 @@ endfunction()
 find_package(fmt REQUIRED)
 
 add_subdirectory(model)
+add_subdirectory(config)

@@ -1,0 +1,62 @@
+#include "config/validate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/option_table.hpp"
+#include "model/failure.hpp"
+
+namespace hotkeyd::config {
+namespace {
+
+using Source = std::vector<Assignment>;
+
+const Assignment* first(const Source& source, std::string_view name) {
+  const auto found = std::ranges::find(source, name, &Assignment::name);
+  return found == source.end() ? nullptr : &*found;
+}
+
+// The option in a message: where it was set, if a file did it.
+std::string label(const Source& source, const std::string& name) {
+  const Assignment* given = first(source, name);
+  return given == nullptr ? "--" + name : given->label();
+}
+
+Settings assign(const Source& source, Settings settings = {}) {
+  for (const Assignment& given : source) {
+    const Option& option = *find_option(given.name);
+    const Assignment& earliest = *first(source, given.name);
+    if (!option.repeatable && earliest.value != given.value) {
+      throw UsageError(fmt::format("{} is given twice, with different values", given.label()),
+                       given.place.empty() ? "keep one" : "remove this line or " + earliest.place);
+    }
+    option.apply(settings, given);
+  }
+  if (settings.exact && settings.sample_every) {
+    throw UsageError(label(source, "sample-every") + " conflicts with exact counting",
+                     "drop either it or " + label(source, "exact"));
+  }
+  return settings;
+}
+
+}  // namespace
+
+Settings validate(const Source& file, const Source& command_line) {
+  Settings settings = assign(file);
+
+  // The command line also wins over what it would otherwise add to or conflict with.
+  const Settings typed = assign(command_line);
+  if (!typed.pids.empty()) settings.pids.clear();
+  if (typed.exact) settings.sample_every.reset();
+  if (typed.sample_every) settings.exact = false;
+  settings = assign(command_line, settings);
+
+  if (settings.json && !settings.duration) {
+    throw UsageError(label(typed.json ? command_line : file, "json") + " needs --duration",
+                     "add --duration 10s, or read /api/v1/report from a running agent");
+  }
+  return settings;
+}
+
+}  // namespace hotkeyd::config

@@ -1,0 +1,121 @@
+#include "config/values.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <sstream>
+
+#include "config/text.hpp"
+#include "model/failure.hpp"
+
+namespace hotkeyd::config {
+namespace {
+
+[[noreturn]] void refuse(const Assignment& given, std::string_view wanted) {
+  throw UsageError(fmt::format("{} cannot be {}", given.label(), quote(given.value)),
+                   fmt::format("give {}", wanted));
+}
+
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return number;
+}
+
+// NaN, which is within no bounds, if `text` is not a duration.
+double parse_milliseconds(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 5> kUnits{
+      {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}}};
+  for (const auto& [unit, milliseconds] : kUnits) {
+    if (!text.ends_with(unit)) continue;
+    text.remove_suffix(unit.size());
+    return parse_number<double>(trim(text)).value_or(NAN) * milliseconds;
+  }
+  return NAN;
+}
+
+bool is_address(int family, const std::string& host) {
+  in6_addr address{};
+  return inet_pton(family, host.c_str(), &address) == 1;
+}
+
+}  // namespace
+
+bool to_flag(const Assignment& given) {
+  return to_choice(given, {"true", "false", "yes", "no", "on", "off", "1", "0"}) % 2 == 0;
+}
+
+std::uint32_t to_whole_number(const Assignment& given, std::uint32_t least, std::uint32_t most) {
+  const auto number = parse_number<std::uint32_t>(given.value);
+  if (!number || *number < least || *number > most) {
+    refuse(given, fmt::format("a whole number from {} to {}", least, most));
+  }
+  return *number;
+}
+
+double to_positive_number(const Assignment& given) {
+  const auto number = parse_number<double>(given.value);
+  if (!number || !std::isfinite(*number) || *number <= 0) {
+    refuse(given, "a number above 0, such as 2500 or 2.5");
+  }
+  return *number;
+}
+
+std::vector<int> to_pids(const Assignment& given) {
+  constexpr int kLargestPid = 1 << 22;  // PID_MAX_LIMIT
+  constexpr std::string_view kWanted = "a process ID, as `pidof redis-server` prints it";
+  std::string list = given.value;
+  std::ranges::replace(list, ',', ' ');
+  std::istringstream words(list);
+  std::vector<int> pids;
+  for (std::string word; words >> word;) {
+    const auto pid = parse_number<int>(word);
+    if (!pid || *pid < 1 || *pid > kLargestPid) refuse(given, kWanted);
+    pids.push_back(*pid);
+  }
+  if (pids.empty()) refuse(given, kWanted);
+  return pids;
+}
+
+ListenAddress to_listen_address(const Assignment& given) {
+  constexpr std::string_view kWanted =
+      "a numeric ADDR:PORT with a port from 1 to 65535, such as 127.0.0.1:9379, [::1]:9379 or, "
+      "for every interface, 0.0.0.0:9379";
+  ListenAddress address;  // a bare port stays on loopback
+  std::string_view port = given.value;
+  if (const std::size_t colon = port.rfind(':'); colon != std::string_view::npos) {
+    const std::string host = lower_case(port.substr(0, colon));
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    if (host != "localhost") address.host = bracketed ? host.substr(1, host.size() - 2) : host;
+    if (!is_address(bracketed ? AF_INET6 : AF_INET, address.host)) refuse(given, kWanted);
+    port.remove_prefix(colon + 1);
+  }
+  address.port = parse_number<std::uint16_t>(port).value_or(0);
+  if (address.port == 0) refuse(given, kWanted);
+  return address;
+}
+
+std::chrono::milliseconds to_duration(const Assignment& given, std::string_view least,
+                                      std::string_view most) {
+  const double milliseconds = parse_milliseconds(lower_case(given.value));
+  if (milliseconds >= parse_milliseconds(least) && milliseconds <= parse_milliseconds(most)) {
+    return std::chrono::milliseconds(std::llround(milliseconds));
+  }
+  refuse(given, fmt::format("a time from {} to {} with its unit (ms, s, m, h or d), such as 10s",
+                            least, most));
+}
+
+std::size_t to_choice(const Assignment& given, std::initializer_list<std::string_view> words) {
+  const auto* found = std::ranges::find(words, lower_case(given.value));
+  if (found == words.end()) refuse(given, fmt::format("one of {}", fmt::join(words, ", ")));
+  return static_cast<std::size_t>(found - words.begin());
+}
+
+}  // namespace hotkeyd::config
