@@ -11,3 +11,4 @@ find_package(fmt REQUIRED)
 
 add_subdirectory(model)
 add_subdirectory(config)
+add_subdirectory(output)

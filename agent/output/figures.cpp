@@ -1,0 +1,44 @@
+#include "output/figures.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "model/units.hpp"
+
+namespace hotkeyd {
+
+std::vector<const KeyView*> keys_by_score(const ServerView& server, Heat heat) {
+  std::vector<const KeyView*> keys;
+  for (const KeyView& key : server.keys) {
+    if (key.verdict.heat == heat) keys.push_back(&key);
+  }
+  std::ranges::stable_sort(keys, std::greater{},
+                           [](const KeyView* key) { return key->verdict.score; });
+  return keys;
+}
+
+std::string rfc3339(WallTime time) {
+  const auto second = std::chrono::floor<std::chrono::seconds>(time);
+  const auto rest = std::chrono::floor<std::chrono::milliseconds>(time - second);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(WallTime::clock::to_time_t(second)),
+                     rest.count());
+}
+
+std::string reasons_text(const Verdict& verdict) {
+  std::string text;
+  for (const Reason reason : verdict.reasons) {
+    if (!text.empty()) text += ", ";
+    text += name_of(reason);
+  }
+  return text;
+}
+
+std::string top_client_text(const KeyView& key) {
+  const Part& client = key.clients.front();
+  return fmt::format("{} ({})", escape(client.name),
+                     format_percent(ratio(client.count, key.count)));
+}
+
+}  // namespace hotkeyd

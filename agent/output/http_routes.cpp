@@ -1,0 +1,70 @@
+#include "output/http_routes.hpp"
+
+#include <arpa/inet.h>
+#include <strings.h>
+
+#include "output/json_report.hpp"
+
+namespace hotkeyd {
+namespace {
+
+constexpr std::chrono::seconds kStaleAfter{5};
+
+bool is_loopback(const std::string& address) {
+  in_addr v4{};
+  if (inet_pton(AF_INET, address.c_str(), &v4) == 1) {
+    return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  }
+  in6_addr v6{};
+  return inet_pton(AF_INET6, address.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6);
+}
+
+// A web page can point its own domain at 127.0.0.1, but it cannot forge the Host header. Any port
+// is fine, since an SSH tunnel changes it.
+bool names_this_host(std::string_view header) {
+  const std::string host(header.starts_with('[') ? header.substr(1, header.find(']') - 1)
+                                                 : header.substr(0, header.find(':')));
+  return strcasecmp(host.c_str(), "localhost") == 0 || is_loopback(host);
+}
+
+}  // namespace
+
+HttpRoutes::HttpRoutes(const ListenAddress& address, bool web, Naming naming)
+    : loopback_(is_loopback(address.host)), web_(web), naming_(naming), metrics_(naming) {}
+
+void HttpRoutes::publish(std::shared_ptr<const Snapshot> snapshot, SteadyTime now) {
+  const std::scoped_lock lock(mutex_);
+  snapshot_.swap(snapshot);  // the old one is freed after the lock is released
+  published_ = now;
+}
+
+std::shared_ptr<const Snapshot> HttpRoutes::fresh_snapshot(SteadyTime now) {
+  const std::scoped_lock lock(mutex_);
+  return now - published_ < kStaleAfter ? snapshot_ : nullptr;
+}
+
+HttpResponse HttpRoutes::answer(const HttpRequest& request, SteadyTime now) {
+  if (request.method != "GET" && request.method != "HEAD") {
+    return {405, "This method is not allowed; use GET or HEAD.\n"};
+  }
+  const bool report = request.path == "/api/v1/report";
+  if (!report && request.path != "/metrics" && request.path != "/healthz") {
+    return {404, "No such page; try /metrics, /healthz or /api/v1/report.\n"};
+  }
+  if (report && !loopback_ && !web_) {
+    return {404, "The report is not served off loopback; start hotkeyd with --web.\n"};
+  }
+  if (report && loopback_ && !names_this_host(request.host)) {
+    return {403, "The Host header names another host; use localhost or a loopback address.\n"};
+  }
+
+  // Frozen figures would pass for current ones.
+  const std::shared_ptr<const Snapshot> snapshot = fresh_snapshot(now);
+  if (!snapshot) return {503, "The agent has no fresh figures; if this lasts, read its log.\n"};
+  if (report) return {200, json_report(*snapshot, naming_), "application/json"};
+  if (request.path == "/healthz") return {200, "ok\n"};
+  return {200, metrics_.scrape(*snapshot, read_agent_facts(), now),
+          "text/plain; version=0.0.4; charset=utf-8"};
+}
+
+}  // namespace hotkeyd

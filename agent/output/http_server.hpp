@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "model/failure.hpp"
+#include "model/settings.hpp"
+#include "model/snapshot.hpp"
+#include "output/http_routes.hpp"
+
+struct mg_context;
+
+namespace hotkeyd {
+
+// Something else already listens on the address.
+class PortBusy : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+// Serves HttpRoutes on threads of its own, which inherit the constructing thread's signal mask.
+class HttpServer {
+ public:
+  // Throws PortBusy, or Failure when the address cannot be used for another reason.
+  HttpServer(const ListenAddress& address, bool web, Naming naming);
+
+  // Never waits for a request to be answered.
+  void publish(std::shared_ptr<const Snapshot> snapshot);
+
+  // The port in use, which the kernel chose if the address had 0.
+  [[nodiscard]] std::uint16_t port() const;
+
+ private:
+  HttpRoutes routes_;
+  // Last, so that the threads stop before what they use is destroyed.
+  std::unique_ptr<mg_context, void (*)(mg_context*)> context_;
+};
+
+}  // namespace hotkeyd

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+
+namespace hotkeyd {
+
+using SteadyTime = std::chrono::steady_clock::time_point;
+
+// Caps the new label values of one server in any hour. Each one costs Prometheus new series, and
+// keys come from users, so nothing else bounds them.
+class LabelBudget {
+ public:
+  // Each rank may take new values until the hour's total, over all ranks, reaches its number.
+  // What lies above is kept for the higher ranks.
+  enum class Rank : std::uint16_t { busy = 200, evidence = 300, hot = 500 };
+
+  // Starts a scrape. Forgets admissions, and values last used, an hour or more ago.
+  void advance(SteadyTime now);
+
+  // Whether the value may appear. One that is remembered is always free.
+  bool admit(const std::string& label, const std::string& value, Rank rank);
+
+  [[nodiscard]] std::uint64_t refusals() const { return refusals_; }
+  [[nodiscard]] bool empty() const { return last_used_.empty(); }
+
+ private:
+  SteadyTime now_;
+  std::map<std::string, SteadyTime> last_used_;  // by label=value
+  std::deque<SteadyTime> admissions_;
+  std::uint64_t refusals_ = 0;
+};
+
+}  // namespace hotkeyd
