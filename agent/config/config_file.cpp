@@ -33,6 +33,12 @@ std::string read_text(const std::string& path) {
   }
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  // Lines pasted from a web page often have no-break spaces.
+  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+  for (auto at = text.find(kNoBreakSpace); at != std::string::npos;
+       at = text.find(kNoBreakSpace, at)) {
+    text.replace(at, kNoBreakSpace.size(), "  ");
+  }
   return text;
 }
 

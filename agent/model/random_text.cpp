@@ -46,6 +46,7 @@ constexpr std::array<std::string_view, 26> kLetterPairBits{
 };
 
 constexpr int pair_bits(char previous, char next) {
+  if (next == '+') return 6;
   if (is(next, kJoiner)) return is(previous, kJoiner) ? 5 : 2;
   if (is(next, kDigit)) return is(previous, kLetter) ? 9 : 4;
   if (is(previous, kDigit)) return 10;
@@ -67,6 +68,14 @@ constexpr auto kPairBits = [] {
   return bits;
 }();
 
+// As in getUserByIdAndOrgId.
+bool is_short_word(char first, char second) {
+  constexpr std::array<std::string_view, 12> kWords{"At", "By", "Db", "Id", "In", "Ip",
+                                                    "Is", "Of", "On", "Or", "To", "Up"};
+  return std::ranges::any_of(
+      kWords, [=](std::string_view word) { return word[0] == first && word[1] == second; });
+}
+
 int bits_at(std::string_view run, std::size_t at) {
   const char before = at >= 2 ? run[at - 2] : '_';
   const char previous = at >= 1 ? run[at - 1] : '_';
@@ -74,22 +83,37 @@ int bits_at(std::string_view run, std::size_t at) {
   if (next == previous && next == before) return 1;  // padding
   const int bits =
       kPairBits[static_cast<unsigned char>(previous)][static_cast<unsigned char>(next)];
+  // Words of one or two letters are rare, whether a joiner or a capital ends them.
+  constexpr int kShortWordBits = 6;
+  if (is(next, kJoiner) && is(previous, kLetter) && !is(before, kLetter)) {
+    return bits + kShortWordBits;
+  }
+  if (is(next, kUpper | kJoiner) && is(previous, kLower) && is(before, kUpper | kDigit)) {
+    return is_short_word(before, previous) ? bits - 2 : bits + kShortWordBits / 2;
+  }
+  if (is(next, kJoiner) && is(previous, kUpper) && is(before, kLower)) return bits + kShortWordBits;
   if (!is(previous, kUpper) || !is(next, kLetter)) return bits;
   // A capital either starts a word in lower case or continues one in capitals.
-  return is(before, kUpper) == is(next, kUpper) ? bits : bits + 4;
+  return is(before, kUpper) == is(next, kUpper) ? bits : bits + 3;
 }
 
 // The cost from which kShortestToken characters count as random, by the alphabet they fit.
 constexpr int kHexBits = 66;
-constexpr int kOneCaseBits = 108;
-constexpr int kBase64Bits = 128;
+constexpr int kOneCaseBits = 104;
+constexpr int kBase64Bits = 122;
+constexpr int kOneCaseJoinedBits = 150;  // hardly ever base64, and often abbreviations
 
-// Whether a part, with the joiner beside it, is cheaper as a word than as base64.
+// Whether a part is clearly a word or a number. Short pieces of base64 are often cheap by chance,
+// but seldom also in one case.
 bool is_word(std::string_view run, std::size_t begin, std::size_t end) {
   int bits = 0;
   for (std::size_t at = begin; at < end; ++at) bits += bits_at(run, at);
   const auto size = static_cast<int>(end - begin);
-  return size >= 2 && size < static_cast<int>(kShortestToken) && bits <= 6 * size + 3;
+  if (size < 2 || size >= static_cast<int>(kShortestToken)) return false;
+  if (skip(run, begin, kLower) == end || skip(run, begin, kDigit) == end) {
+    return bits <= 5 * size + 4;
+  }
+  return size >= 4 && bits <= 5 * size;
 }
 
 // Widens a span to whole parts, then gives back the words at its ends: `session_` stays readable.
@@ -115,15 +139,18 @@ struct Alphabets {
   std::size_t hex = 0;
   std::size_t lower = 0;
   std::size_t upper = 0;
+  std::size_t unjoined = 0;
 
   void add(char next) {
     hex = is(next, kHex) ? hex + 1 : 0;
-    lower = is(next, kLower | kDigit) ? lower + 1 : 0;
-    upper = is(next, kUpper | kDigit) ? upper + 1 : 0;
+    lower = is(next, kUpper) ? 0 : lower + 1;
+    upper = is(next, kLower) ? 0 : upper + 1;
+    unjoined = is(next, kJoiner) ? 0 : unjoined + 1;
   }
   [[nodiscard]] int random_bits() const {
     if (hex >= kShortestToken) return kHexBits;
-    return std::max(lower, upper) >= kShortestToken ? kOneCaseBits : kBase64Bits;
+    if (std::max(lower, upper) < kShortestToken) return kBase64Bits;
+    return unjoined >= kShortestToken ? kOneCaseBits : kOneCaseJoinedBits;
   }
 };
 

@@ -18,10 +18,10 @@ struct ListenAddress {
 };
 
 struct Thresholds {
-  double rate = 1000;           // requests a second, for an outlier
-  double rate_alone = 5000;     // requests a second, whatever the other keys do
-  double outlier_ratio = 10;    // times the median of the other busiest keys
-  double outlier_spread = 3;    // robust deviations above that median
+  double rate = 1000;         // requests a second, for an outlier
+  double rate_alone = 5000;   // requests a second, whatever the other keys do
+  double outlier_ratio = 10;  // times the median of the other busiest keys
+  double outlier_spread = 3;  // robust deviations above that median
 };
 
 // The options, validated.

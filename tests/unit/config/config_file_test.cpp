@@ -28,10 +28,12 @@ class ConfigFile : public testing::Test {
 };
 
 TEST_F(ConfigFile, UntidyFilesReadLikeACleanOne) {
-  for (const char* text : {"top = 5\nreveal-keys = true\n", "top=5\r\nreveal-keys=yes\r\n",
-                           "\xef\xbb\xbftop = 5\nreveal-keys = on", "TOP = 5\nReveal_Keys = TRUE\n",
-                           "# one\n\n; two\n\ttop\t= 5 # three\n  reveal-keys = 1  \n",
-                           "top = \"5\" # \"six\"\nreveal-keys = 'true'\n"}) {
+  for (const char* text :
+       {"top = 5\nreveal-keys = true\n", "top=5\r\nreveal-keys=yes\r\n",
+        "\xef\xbb\xbftop = 5\nreveal-keys = on", "top\u00a0=\u00a05\u00a0\nreveal-keys = on",
+        "TOP = 5\nReveal_Keys = TRUE\n",
+        "# one\n\n; two\n\ttop\t= 5 # three\n  reveal-keys = 1  \n",
+        "top = \"5\" # \"six\"\nreveal-keys = 'true'\n"}) {
     const Settings settings = settings_of(with_file(text));
     EXPECT_EQ(settings.top, 5U) << text;
     EXPECT_TRUE(settings.reveal_keys) << text;

@@ -18,7 +18,6 @@ inline std::optional<Settings> try_reading(const Words& words) {
   return read_settings(static_cast<int>(arguments.size()), arguments.data());
 }
 
-// NOLINTNEXTLINE(bugprone-unchecked-optional-access): the exception fails the test
 inline Settings settings_of(const Words& words) { return try_reading(words).value(); }
 
 // The message, which must be one line of cause and remedy.
