@@ -16,6 +16,7 @@ option(HOTKEYD_TESTS "Also build the tests and benchmarks" OFF)
 
 find_package(PkgConfig REQUIRED)
 
+add_subdirectory(bpf)
 add_subdirectory(agent)
 # Built only by name, and without GoogleTest: overhead_bench and hotkeyd_demo.
 add_subdirectory(tests/bench EXCLUDE_FROM_ALL)

@@ -7,8 +7,21 @@ function(hotkeyd_stage name)
   target_link_libraries(hotkeyd_${name} PUBLIC ${ARGN})
 endfunction()
 
+find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 
 add_subdirectory(model)
 add_subdirectory(config)
+add_subdirectory(discovery)
+add_subdirectory(capture)
+add_subdirectory(window)
+add_subdirectory(detect)
 add_subdirectory(output)
+
+# The wiring. Analysis is apart so that tests can drive it with generated samples.
+add_library(hotkeyd_analysis STATIC analysis.cpp)
+target_link_libraries(hotkeyd_analysis PUBLIC hotkeyd_window hotkeyd_detect)
+
+add_executable(hotkeyd main.cpp agent.cpp run.cpp stop_signals.cpp)
+target_link_libraries(hotkeyd PRIVATE hotkeyd_analysis hotkeyd_capture hotkeyd_config
+                                      hotkeyd_discovery hotkeyd_output)

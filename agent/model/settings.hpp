@@ -22,6 +22,15 @@ struct Thresholds {
   double rate_alone = 5000;   // requests a second, whatever the other keys do
   double outlier_ratio = 10;  // times the median of the other busiest keys
   double outlier_spread = 3;  // robust deviations above that median
+  double bandwidth = 10e6;    // bytes a second
+  double busy_rate = 500;     // requests a second, from which misses and surges count
+  double miss_ratio = 0.15;   // of a key's reads
+  double surge_ratio = 5;     // times a key's usual share
+
+  // Of the score.
+  double count_weight = 0.3;
+  double rate_weight = 0.4;
+  double miss_weight = 0.3;
 };
 
 // The options, validated.

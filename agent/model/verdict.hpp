@@ -29,6 +29,9 @@ struct Verdict {
   std::vector<Reason> reasons;  // in the order of kReasons
   double score = 0;             // orders hot keys
   WallTime onset;
+  // Over the moments that decided. Just after the onset, the window's figures lag behind these.
+  double qps = 0;
+  double bytes_per_second = 0;
   double peak_qps = 0;
   double peak_bytes_per_second = 0;
 };

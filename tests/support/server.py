@@ -8,7 +8,7 @@ from support.host import PATIENCE, ROOT, free_port, wait_until
 from support.resp import Connection, Error
 
 PROGRAMS = {
-    "debian": Path("/usr/bin/redis-server"),
+    "debian": ROOT / "build/tools/redis-server",
     "redis-6.2": ROOT / "build/servers/redis-6.2/bin/redis-server",
     "redis-8.8": ROOT / "build/servers/redis-8.8/bin/redis-server",
     "valkey-9.1": ROOT / "build/servers/valkey-9.1/bin/valkey-server",

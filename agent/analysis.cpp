@@ -1,0 +1,94 @@
+#include "analysis.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace hotkeyd {
+namespace {
+
+// Longer than any usual scrape interval, so that a burst between two scrapes is still reported.
+constexpr std::chrono::seconds kSpellMemory{120};
+
+}  // namespace
+
+Analysis::Analysis(std::string server, const Settings& settings)
+    : server_(std::move(server)),
+      top_(settings.top),
+      window_(std::chrono::duration<double>(settings.window).count(), settings.top),
+      detector_(settings.thresholds),
+      spells_(settings.duration ? std::nullopt : std::optional(kSpellMemory)) {
+  if (settings.duration) whole_run_.emplace(std::nullopt, settings.top);
+}
+
+std::vector<Change> Analysis::end_tick(double seconds, double cpu_seconds, WallTime now) {
+  std::vector<Change> changes;
+  for (const auto& finding : detector_.take_tick(recorder_.tick(seconds, cpu_seconds), now))
+    changes.push_back(change_from(finding, now));
+  return changes;
+}
+
+std::vector<Change> Analysis::end_slot(WallTime now) {
+  const auto findings = detector_.take_slot(recorder_.close(), now);
+  window_.add(recorder_.slot());
+  if (whole_run_) whole_run_->add(recorder_.slot());
+  add_to_totals(recorder_.slot());
+  recorder_.reopen();
+
+  for (const auto& finding : detector_.findings())
+    if (finding.verdict.heat == Heat::hot) spells_.extend(key_view(finding));
+  std::vector<Change> changes;
+  for (const auto& finding : findings) {
+    if (finding.before == Heat::hot) spells_.end(finding.key.id, now);
+    changes.push_back(change_from(finding, now));
+  }
+  spells_.forget_old(now);
+  return changes;
+}
+
+void Analysis::add_to_totals(const Summary& slot) {
+  total_.merge(slot.server);
+  for (const Counted& command : slot.rankings[kCommands].rows())
+    total_commands_[command.name] += command.count;
+}
+
+KeyView Analysis::key_view(const Detector::Finding& finding) const {
+  const Summary& slot = recorder_.slot();
+  const KeyTally* open = slot.keys.find(finding.key.id);
+  KeyView key = open ? open->view(open->count(), slot.server.seconds, slot.server.accesses)
+                     : window_.view_of(finding.key.id).value_or(KeyView{.name = finding.key});
+  key.verdict = finding.verdict;
+  return key;
+}
+
+Change Analysis::change_from(const Detector::Finding& finding, WallTime now) const {
+  const Spell* ended = finding.before == Heat::hot ? spells_.find(finding.key.id) : nullptr;
+  return {.server = server_,
+          .from = finding.before,
+          .to = finding.verdict.heat,
+          .at = now,
+          .qps = finding.verdict.qps,
+          .key = ended ? ended->key : key_view(finding)};
+}
+
+ServerView Analysis::view() const {
+  std::vector<Spell> spells = spells_.spells();
+  std::map<std::uint64_t, Verdict> verdicts;
+  for (const auto& finding : detector_.findings()) verdicts[finding.key.id] = finding.verdict;
+  if (whole_run_)
+    for (const Spell& spell : spells) verdicts[spell.key.name.id] = spell.key.verdict;
+  std::vector<std::uint64_t> flagged;
+  flagged.reserve(verdicts.size());
+  for (const auto& [id, verdict] : verdicts) flagged.push_back(id);
+
+  ServerView view = (whole_run_ ? *whole_run_ : window_).view(flagged);
+  for (KeyView& key : view.keys)
+    if (const auto found = verdicts.find(key.name.id); found != verdicts.end())
+      key.verdict = found->second;
+  view.slots.resize(std::min(view.slots.size(), top_));
+  view.server = server_;
+  view.spells = std::move(spells);
+  view.totals = {total_commands_, total_.coverage(), total_.bytes_out, spells_.begun()};
+  return view;
+}
+
+}  // namespace hotkeyd

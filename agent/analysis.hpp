@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "detect/detector.hpp"
+#include "detect/spell_book.hpp"
+#include "model/settings.hpp"
+#include "model/snapshot.hpp"
+#include "window/slot_recorder.hpp"
+#include "window/window.hpp"
+
+namespace hotkeyd {
+
+inline constexpr std::chrono::milliseconds kTick{50};
+inline constexpr std::chrono::milliseconds kSlot{500};
+
+// One server's way from samples to its part of the snapshot. Time is passed in.
+class Analysis {
+ public:
+  Analysis(std::string server, const Settings& settings);
+
+  // Samples go here.
+  SlotRecorder& recorder() { return recorder_; }
+
+  // Both return the changes of state. A slot ends right after a tick.
+  std::vector<Change> end_tick(double seconds, double cpu_seconds, WallTime now);
+  std::vector<Change> end_slot(WallTime now);
+
+  // Of the sliding window, or of all of a --duration run.
+  [[nodiscard]] ServerView view() const;
+
+  [[nodiscard]] const std::string& server() const { return server_; }
+
+ private:
+  [[nodiscard]] KeyView key_view(const Detector::Finding& finding) const;
+  [[nodiscard]] Change change_from(const Detector::Finding& finding, WallTime now) const;
+  void add_to_totals(const Summary& slot);
+
+  std::string server_;
+  std::size_t top_;
+  SlotRecorder recorder_;
+  Window window_;
+  std::optional<Window> whole_run_;
+  Detector detector_;
+  SpellBook spells_;
+  ServerTally total_;
+  std::map<std::string, double> total_commands_;
+};
+
+}  // namespace hotkeyd

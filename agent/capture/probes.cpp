@@ -1,0 +1,105 @@
+#include "capture/probes.hpp"
+
+#include <bpf/libbpf.h>
+#include <fmt/core.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
+#include <ranges>
+#include <string>
+
+#include "capture/command_catalog.hpp"
+#include "hotkeyd.skel.h"
+#include "model/failure.hpp"
+#include "model/log.hpp"
+
+namespace hotkeyd {
+namespace {
+
+constexpr const char* kKernelTypes = "/sys/kernel/btf/vmlinux";
+
+// The cause of a failure is often only in libbpf's log.
+int forward_log(libbpf_print_level level, const char* format, va_list arguments) {
+  char* text = nullptr;
+  if (level == LIBBPF_DEBUG || vasprintf(&text, format, arguments) < 0) return 0;
+  const std::unique_ptr<char, void (*)(void*)> owner(text, free);
+  for (const auto line : std::views::split(std::string_view(text), '\n'))
+    if (!line.empty()) log::debug(std::string_view(line.begin(), line.end()));
+  return 0;
+}
+
+[[noreturn]] void fail(std::string_view step, int error) {
+  const std::string cause = fmt::format("cannot {} the eBPF programs: {}", step, strerror(error));
+  if (error == EPERM) throw Failure(cause, "run hotkeyd as root, with sudo");
+  throw Failure(cause, "hotkeyd needs Linux 5.10 or later; --log-level debug shows the details");
+}
+
+Hook choose_hook(Hook wanted) {
+  if (access(kKernelTypes, R_OK) != 0)
+    throw Failure(fmt::format("this kernel has no BTF at {}", kKernelTypes),
+                  "boot one built with CONFIG_DEBUG_INFO_BTF, and have /sys mounted");
+  if (wanted == Hook::syscall) return wanted;
+  if (libbpf_find_vmlinux_btf_id("sock_recv_length", BPF_TRACE_RAW_TP) > 0) return Hook::socket;
+  if (wanted == Hook::socket)
+    throw Failure("this kernel has no socket tracepoints, which came with Linux 6.3",
+                  "leave out --hook, or use --hook syscall");
+  return Hook::syscall;
+}
+
+}  // namespace
+
+Probes::Probes(Hook hook, ChunkHandler handler)
+    : handler_(std::move(handler)),
+      hook_(hook),
+      object_(nullptr, hotkeyd_bpf__destroy),
+      ring_(nullptr, ring_buffer__free) {
+  libbpf_set_print(forward_log);
+  hook_ = choose_hook(hook);
+  object_.reset(hotkeyd_bpf__open());
+  if (!object_) fail("open", errno);
+  object_->rodata->command_table = CommandCatalog::instance().table();
+  bpf_program__set_autoload(object_->progs.on_socket_read, hook_ == Hook::socket);
+  bpf_program__set_autoload(object_->progs.on_socket_write, hook_ == Hook::socket);
+  bpf_program__set_autoload(object_->progs.on_system_call, hook_ == Hook::syscall);
+  if (const int error = hotkeyd_bpf__load(object_.get())) fail("load", -error);
+  ring_.reset(ring_buffer__new(bpf_map__fd(object_->maps.ring), take_chunk, this, nullptr));
+  if (!ring_) fail("map the ring of", errno);
+  if (const int error = hotkeyd_bpf__attach(object_.get())) fail("attach", -error);
+  malloc_trim(0);  // libbpf has just freed its copy of the kernel's types
+}
+
+Probes::~Probes() = default;
+
+std::string_view Probes::hook_name() const { return hook_ == Hook::socket ? "socket" : "syscall"; }
+
+hk_server_table& Probes::servers() { return object_->bss->server_table; }
+
+void Probes::set_older_socket(std::uint64_t inode, bool older) {
+  const bpf_map* map = object_->maps.older_sockets;
+  const std::uint8_t present = 1;
+  if (older)
+    bpf_map__update_elem(map, &inode, sizeof(inode), &present, sizeof(present), BPF_ANY);
+  else
+    bpf_map__delete_elem(map, &inode, sizeof(inode), 0);
+}
+
+int Probes::take_chunk(void* self, void* data, std::size_t size) {
+  auto& probes = *static_cast<Probes*>(self);
+  probes.handler_({static_cast<const std::byte*>(data), size});
+  probes.drained_ += size;
+  // A server can fill the ring as fast as it is emptied. An error makes libbpf return.
+  return probes.drained_ < HK_RING_BYTES ? 0 : -EAGAIN;
+}
+
+std::size_t Probes::drain() {
+  drained_ = 0;
+  ring_buffer__consume(ring_.get());
+  return drained_;
+}
+
+void Probes::detach() { hotkeyd_bpf__detach(object_.get()); }
+
+}  // namespace hotkeyd

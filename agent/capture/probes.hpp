@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "hotkeyd/servers.h"
+#include "model/settings.hpp"
+
+struct hotkeyd_bpf;
+struct ring_buffer;
+
+namespace hotkeyd {
+
+// The loaded and attached BPF object. Nothing is pinned, so it all goes with the process.
+class Probes {
+ public:
+  using ChunkHandler = std::function<void(std::span<const std::byte>)>;
+
+  Probes(Hook hook, ChunkHandler handler);
+  Probes(const Probes&) = delete;
+  Probes& operator=(const Probes&) = delete;
+  ~Probes();
+
+  [[nodiscard]] std::string_view hook_name() const;
+  [[nodiscard]] hk_server_table& servers();
+  void set_older_socket(std::uint64_t inode, bool older);
+
+  // Hands over what is in the ring, and returns its size in bytes.
+  std::size_t drain();
+  void detach();
+
+ private:
+  static int take_chunk(void* self, void* data, std::size_t size);
+
+  ChunkHandler handler_;
+  Hook hook_;
+  std::unique_ptr<hotkeyd_bpf, void (*)(hotkeyd_bpf*)> object_;
+  std::unique_ptr<ring_buffer, void (*)(ring_buffer*)> ring_;
+  std::size_t drained_ = 0;
+};
+
+}  // namespace hotkeyd

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "detect/baseline.hpp"
+#include "detect/peers.hpp"
+#include "detect/suspect.hpp"
+#include "model/observation.hpp"
+#include "model/settings.hpp"
+
+namespace hotkeyd {
+
+// Decides which of one server's keys are rising or hot. Time is passed in.
+class Detector {
+ public:
+  static constexpr std::size_t kMostSuspects = 512;
+
+  struct Finding {
+    KeyName key;
+    Verdict verdict;  // of a key that has cooled, all but `heat` is as it last was
+    Heat before = Heat::normal;
+  };
+
+  explicit Detector(const Thresholds& thresholds) : thresholds_(thresholds) {}
+
+  // Both return the keys whose state changed. A tick is about 50 ms, and a slot ten ticks.
+  std::vector<Finding> take_tick(const Observations& tick, WallTime now);
+  std::vector<Finding> take_slot(const Observations& slot, WallTime now);
+
+  // The keys that are rising or hot.
+  [[nodiscard]] std::vector<Finding> findings() const;
+
+ private:
+  template <typename Series>
+  void record(const Observations& observations, Series series, double least_samples);
+  template <typename Judge>
+  std::vector<Finding> judge_all(const Observations& latest, Judge judge);
+  void release_suspects();
+
+  Thresholds thresholds_;
+  Timeline timeline_;
+  Baseline baseline_;
+  Peers busiest_;            // in the last slot
+  Peers busiest_before_it_;  // as measured in the last slot
+  absl::node_hash_map<std::uint64_t, Suspect> suspects_;
+};
+
+}  // namespace hotkeyd

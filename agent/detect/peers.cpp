@@ -1,0 +1,60 @@
+#include "detect/peers.hpp"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace hotkeyd {
+namespace {
+
+constexpr double kLuckDeviations = 2;
+// Makes the median absolute deviation of normal data equal to its standard deviation.
+constexpr double kRobustScale = 1.4826;
+
+double median(std::vector<double>& values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+}  // namespace
+
+Peers::Peers(std::vector<Peer> candidates) {
+  const auto end = candidates.begin() + std::min<std::ptrdiff_t>(kCount, std::ssize(candidates));
+  std::ranges::nth_element(candidates, end, std::greater{}, &Peer::rate);
+  peers_.assign(candidates.begin(), end);
+}
+
+Peers Peers::busiest_of(const Observations& observations) {
+  std::vector<Peer> all;
+  all.reserve(observations.keys.size());
+  for (const auto& [key, measure] : observations.keys)
+    all.push_back({key->id, measure.count.at_least(kLuckDeviations) / observations.seconds});
+  return Peers(std::move(all));
+}
+
+Peers Peers::measured_in(const Observations& observations) const {
+  absl::flat_hash_map<std::uint64_t, double> rates;
+  for (const Peer& peer : peers_) rates[peer.id] = 0;
+  for (const auto& [key, measure] : observations.keys)
+    if (const auto rate = rates.find(key->id); rate != rates.end())
+      rate->second = measure.count.value / observations.seconds;
+  Peers again = *this;
+  for (Peer& peer : again.peers_) peer.rate = rates[peer.id];
+  return again;
+}
+
+double Peers::outlier_rate(std::uint64_t id, const Thresholds& thresholds) const {
+  std::vector<double> others;
+  others.reserve(peers_.size());
+  for (const Peer& peer : peers_)
+    if (peer.id != id) others.push_back(peer.rate);
+  if (others.empty()) return 0;
+  const double middle = median(others);
+  for (double& rate : others) rate = std::abs(rate - middle);
+  const double deviation = kRobustScale * median(others);
+  return std::max(thresholds.outlier_ratio * middle,
+                  middle + (thresholds.outlier_spread * deviation));
+}
+
+}  // namespace hotkeyd

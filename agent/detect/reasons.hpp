@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "detect/baseline.hpp"
+#include "detect/evidence.hpp"
+#include "model/settings.hpp"
+#include "model/verdict.hpp"
+
+// When a reason holds, over any stretch of time.
+namespace hotkeyd {
+
+// What one key is held against.
+struct Standards {
+  const Thresholds& thresholds;
+  std::function<double()> outlier_rate;  // costly, and seldom needed
+  std::optional<Baseline::Usual> usual;
+};
+
+struct Strictness {
+  double deviations = 0;  // how far below its estimate a figure is taken to be
+  double part = 1;        // of each threshold
+};
+
+bool holds(Reason reason, const Evidence& evidence, const Standards& standards,
+           Strictness strictness);
+
+// Whether so few samples bear on the reason that a longer stretch would tell more.
+bool is_sparse(Reason reason, const Evidence& evidence);
+
+// How near the key is to its lowest threshold; 1 is on it.
+double nearness(const Evidence& evidence, const Thresholds& thresholds);
+
+}  // namespace hotkeyd

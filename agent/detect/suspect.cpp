@@ -1,0 +1,129 @@
+#include "detect/suspect.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace hotkeyd {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A key is judged 170,000 times a day, so confirming takes a bound that noise almost never passes.
+// Rising is only a hint, and has to be quick.
+constexpr Strictness kConfirm{.deviations = 4};
+constexpr Strictness kRise{.deviations = 2};
+constexpr Strictness kPlain{};
+constexpr Strictness kLinger{.part = 0.7};
+constexpr auto kRisingLasts = 1s;
+constexpr std::size_t kScoredSlots = 20;
+constexpr double kScoredSeconds = 10;
+
+WallTime before(WallTime time, double seconds) {
+  return time -
+         std::chrono::duration_cast<WallTime::duration>(std::chrono::duration<double>(seconds));
+}
+
+}  // namespace
+
+void Suspect::judge_tick(const Timeline& timeline, const Standards& standards) {
+  if (verdict_.heat == Heat::hot) return;
+  // One tick is too short: a single pipeline would do.
+  for (std::size_t count = 2; count <= kTicksKept; ++count) {
+    const Evidence evidence = gather(ticks, timeline.ticks, 0, count);
+    if (nearness(evidence, standards.thresholds) < 1) continue;
+    std::vector<Reason> reasons;
+    for (const Reason reason : kReasons)
+      if (holds(reason, evidence, standards, kRise)) reasons.push_back(reason);
+    if (reasons.empty()) continue;
+    if (verdict_.heat == Heat::normal)
+      verdict_ = {.heat = Heat::rising, .onset = before(timeline.now, evidence.seconds)};
+    verdict_.reasons = std::move(reasons);
+    verdict_.qps = evidence.rate();
+    verdict_.bytes_per_second = evidence.bandwidth();
+    last_sign_ = timeline.now;
+    return;
+  }
+}
+
+Evidence Suspect::period(const Timeline& timeline, std::size_t index, std::size_t length) const {
+  return gather(slots, timeline.slots, index * length, length);
+}
+
+// The shortest periods of which the last three each qualify, and together do so beyond doubt.
+std::size_t Suspect::confirming_length(Reason reason, const Timeline& timeline,
+                                       const Standards& standards) const {
+  for (std::size_t length = 1; length <= kLongestPeriod; length *= 2) {
+    const Evidence all = period(timeline, 0, kPeriodsToConfirm * length);
+    bool confirmed = holds(reason, all, standards, kConfirm);
+    for (std::size_t index = 0; confirmed && index < kPeriodsToConfirm; ++index)
+      confirmed = holds(reason, period(timeline, index, length), standards, kPlain);
+    if (confirmed) return length;
+    if (!is_sparse(reason, all)) break;
+  }
+  return 0;
+}
+
+bool Suspect::lingers(Reason reason, std::size_t length, const Timeline& timeline,
+                      const Standards& standards) const {
+  for (std::size_t index = 0; index < kPeriodsToConfirm; ++index)
+    if (holds(reason, period(timeline, index, length), standards, kLinger)) return true;
+  return false;
+}
+
+void Suspect::judge_slot(const Timeline& timeline, const Standards& standards) {
+  const Evidence last = period(timeline, 0, 1);
+  interest = std::max(interest * 0.9, nearness(last, standards.thresholds));
+  if (verdict_.heat == Heat::normal && last.measure.count.value == 0) return;
+
+  std::vector<Reason> reasons;
+  for (const Reason reason : kReasons) {
+    std::size_t& length = lengths_.at(static_cast<std::size_t>(reason));
+    if (const std::size_t confirming = confirming_length(reason, timeline, standards))
+      length = confirming;
+    else if (length != 0 && !lingers(reason, length, timeline, standards))
+      length = 0;
+    if (length != 0) reasons.push_back(reason);
+    if (verdict_.heat == Heat::rising && holds(reason, last, standards, kPlain))
+      last_sign_ = timeline.now;
+  }
+
+  if (!reasons.empty()) {
+    verdict_.reasons = std::move(reasons);
+    stay_hot(timeline, standards.thresholds);
+  } else if (verdict_.heat == Heat::hot || timeline.now - last_sign_ >= kRisingLasts) {
+    verdict_.heat = Heat::normal;
+    verdict_.qps = last.rate();
+  } else {
+    verdict_.peak_qps = std::max(verdict_.peak_qps, last.rate());
+    verdict_.peak_bytes_per_second = std::max(verdict_.peak_bytes_per_second, last.bandwidth());
+  }
+}
+
+void Suspect::stay_hot(const Timeline& timeline, const Thresholds& thresholds) {
+  std::size_t length = kLongestPeriod;
+  for (const std::size_t confirmed : lengths_)
+    if (confirmed != 0) length = std::min(length, confirmed);
+  const Evidence all = period(timeline, 0, kPeriodsToConfirm * length);
+  if (verdict_.heat == Heat::normal) verdict_.onset = before(timeline.now, all.seconds);
+  if (verdict_.heat != Heat::hot) verdict_.peak_qps = verdict_.peak_bytes_per_second = 0;
+  verdict_.heat = Heat::hot;
+  verdict_.qps = all.rate();
+  verdict_.bytes_per_second = all.bandwidth();
+
+  // The highest of many noisy periods would be mostly noise, so sparse ones count only together.
+  for (std::size_t index = 0; index < kPeriodsToConfirm; ++index) {
+    const Evidence one = period(timeline, index, length);
+    verdict_.peak_qps =
+        std::max(verdict_.peak_qps, (is_sparse(Reason::rate, one) ? all : one).rate());
+    verdict_.peak_bytes_per_second =
+        std::max(verdict_.peak_bytes_per_second,
+                 (is_sparse(Reason::bandwidth, one) ? all : one).bandwidth());
+  }
+
+  const double count = period(timeline, 0, kScoredSlots).measure.count.value;
+  verdict_.score = (thresholds.count_weight * count / (thresholds.rate * kScoredSeconds)) +
+                   (thresholds.rate_weight * all.rate() / thresholds.rate) +
+                   (thresholds.miss_weight * all.miss_ratio() / thresholds.miss_ratio);
+}
+
+}  // namespace hotkeyd

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "detect/evidence.hpp"
+#include "detect/reasons.hpp"
+#include "model/key_name.hpp"
+#include "model/verdict.hpp"
+
+namespace hotkeyd {
+
+inline constexpr std::size_t kTicksKept = 5;
+inline constexpr std::size_t kPeriodsToConfirm = 3;
+inline constexpr std::size_t kLongestPeriod = 16;  // in slots
+inline constexpr std::size_t kSlotsKept = kPeriodsToConfirm * kLongestPeriod;
+
+// The server's recent ticks and slots, which all its suspects share.
+struct Timeline {
+  Recent<Interval, kTicksKept> ticks;
+  Recent<Interval, kSlotsKept> slots;
+  WallTime now;
+};
+
+// A key that is near enough to a threshold to be followed, and its way from normal to hot and back.
+class Suspect {
+ public:
+  explicit Suspect(KeyName key) : name(std::move(key)) {}
+
+  void judge_tick(const Timeline& timeline, const Standards& standards);
+  void judge_slot(const Timeline& timeline, const Standards& standards);
+
+  [[nodiscard]] const Verdict& verdict() const { return verdict_; }
+
+  KeyName name;
+  Recent<Measure, kTicksKept> ticks;
+  Recent<Measure, kSlotsKept> slots;
+  double interest = 0;  // its nearness to a threshold, fading
+
+ private:
+  [[nodiscard]] Evidence period(const Timeline& timeline, std::size_t index,
+                                std::size_t length) const;
+  [[nodiscard]] std::size_t confirming_length(Reason reason, const Timeline& timeline,
+                                              const Standards& standards) const;
+  [[nodiscard]] bool lingers(Reason reason, std::size_t length, const Timeline& timeline,
+                             const Standards& standards) const;
+  void stay_hot(const Timeline& timeline, const Thresholds& thresholds);
+
+  Verdict verdict_;
+  // For each reason, the length of the periods that confirmed it, or 0.
+  std::array<std::size_t, kReasons.size()> lengths_{};
+  WallTime last_sign_;  // of rising
+};
+
+}  // namespace hotkeyd

@@ -1,0 +1,1 @@
+hotkeyd_stage(discovery hotkeyd_model)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace hotkeyd {
+
+struct Listener {
+  std::string address;     // numeric, or a Unix socket's path
+  std::uint16_t port = 0;  // 0 for a Unix socket
+};
+
+struct Sockets {
+  // Where clients connect: TCP before Unix, each in the order the server opened them.
+  std::vector<Listener> listeners;
+  std::vector<std::uint64_t> unix_connections;  // inodes
+};
+
+// Throws Failure if the process's descriptors may not be read.
+Sockets sockets_of(int pid);
+
+}  // namespace hotkeyd

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// What capture hands to the windows. Views are valid only during the call that passes them.
+namespace hotkeyd {
+
+// Each lives as long as the process, so its address can stand for it.
+struct Command {
+  std::string name;
+  bool writes = false;
+  bool blocks = false;
+};
+
+// IPv6 or IPv4-mapped; all zeros for a Unix socket.
+using ClientAddress = std::array<std::uint8_t, 16>;
+std::string to_string(const ClientAddress& address);
+
+enum class Pairing : std::uint8_t { waiting, paired, unpaired };
+
+// A request usually comes once, with its reply. One whose reply is slow comes twice: first
+// `waiting`, then with `repeated` set and the outcome.
+struct RequestSample {
+  int pid = 0;
+  const Command* command = nullptr;
+  std::uint32_t weight = 1;  // how many requests it stands for
+  std::uint64_t run = 0;     // requests that were sampled together share this
+  bool repeated = false;
+  Pairing pairing = Pairing::waiting;
+  std::uint32_t bytes_in = 0;
+  std::uint32_t bytes_out = 0;
+  std::optional<double> reply_seconds;
+  ClientAddress client{};
+  std::string_view client_name;  // empty unless it was seen
+  std::optional<int> database;
+};
+
+enum class Outcome : std::uint8_t { unknown, hit, miss, error, redirect };
+
+// One key of a request, with its part of the bytes.
+struct KeySample {
+  std::string_view captured;  // the name, or the first 8 KiB of a longer one
+  std::uint32_t length = 0;
+  std::uint32_t bytes_in = 0;
+  std::uint32_t bytes_out = 0;
+  Outcome outcome = Outcome::unknown;
+};
+
+// Traffic that yielded no samples.
+struct Blindness {
+  std::uint64_t lost_samples = 0;
+  std::uint64_t unparsed_bytes = 0;
+  std::uint64_t encrypted_bytes = 0;
+};
+
+class SampleSink {
+ public:
+  virtual ~SampleSink() = default;
+  virtual void take_request(const RequestSample& request) = 0;
+  virtual void take_key(const RequestSample& request, const KeySample& key) = 0;
+  virtual void take_blindness(int pid, const Blindness& blindness) = 0;
+};
+
+}  // namespace hotkeyd

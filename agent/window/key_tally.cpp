@@ -1,0 +1,116 @@
+#include "window/key_tally.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace hotkeyd {
+namespace {
+
+constexpr double kDeviations = 3;
+
+// A run that is taken with probability 1/w and holds x adds w(w-1)x² to the variance.
+void add_sample(Estimate& estimate, double weight, double amount, float& amount_in_run) {
+  estimate.value += weight * amount;
+  estimate.variance += weight * (weight - 1) * amount * ((2 * amount_in_run) + amount);
+  amount_in_run += static_cast<float>(amount);
+}
+
+}  // namespace
+
+void KeyTally::add(const RequestSample& request, const KeySample& key) {
+  const double weight = request.weight;
+  has_news_ = true;
+  if (std::exchange(run_, request.run) != request.run) run_count_ = run_bytes_ = 0;
+  const double new_bytes_in = request.repeated ? 0 : key.bytes_in;
+  add_sample(measure_.bytes, weight, new_bytes_in + key.bytes_out, run_bytes_);
+  pairing_.add(request);
+  if (request.pairing == Pairing::paired) add_reply(request, key);
+  if (request.repeated) return;
+
+  add_sample(measure_.count, weight, 1, run_count_);
+  bytes_in_ += weight * new_bytes_in;
+  if (request.command->writes) writes_ += weight;
+  commands_.add(request.command, weight);
+  clients_.add(request.client, weight);
+  if (!request.client_name.empty()) client_names_.add(request.client_name, weight);
+  if (request.database) databases_.add(*request.database, weight);
+}
+
+void KeyTally::add_reply(const RequestSample& request, const KeySample& key) {
+  const double weight = request.weight;
+  const bool lookup = key.outcome == Outcome::hit || key.outcome == Outcome::miss;
+  if (lookup) lookups_ += weight;
+  if (lookup || !request.command->writes) measure_.reads += weight;
+  if (key.outcome == Outcome::miss) measure_.misses += weight;
+  if (key.outcome == Outcome::error) errors_ += weight;
+  if (key.outcome == Outcome::redirect) redirects_ += weight;
+  largest_reply_ = std::max(largest_reply_, key.bytes_out);
+  if (!request.reply_seconds) return;
+  timed_ += weight;
+  reply_seconds_ += weight * *request.reply_seconds;
+}
+
+void KeyTally::merge(const KeyTally& other) {
+  name = other.name;
+  slot = other.slot;
+  measure_.add(other.measure_);
+  pairing_.merge(other.pairing_);
+  largest_reply_ = std::max(largest_reply_, other.largest_reply_);
+  writes_ += other.writes_;
+  bytes_in_ += other.bytes_in_;
+  lookups_ += other.lookups_;
+  errors_ += other.errors_;
+  redirects_ += other.redirects_;
+  timed_ += other.timed_;
+  reply_seconds_ += other.reply_seconds_;
+  commands_.merge(other.commands_);
+  clients_.merge(other.clients_);
+  client_names_.merge(other.client_names_);
+  databases_.merge(other.databases_);
+}
+
+Measure KeyTally::measure() const {
+  Measure measure = measure_;
+  if (pairing_.unpaired == 0 || measure.bytes.value == 0) return measure;
+  const double scale = bytes() / measure.bytes.value;
+  measure.bytes = {bytes(), measure.bytes.variance * scale * scale};
+  return measure;
+}
+
+std::optional<Measure> KeyTally::take_news() {
+  if (!std::exchange(has_news_, false)) return std::nullopt;
+  Measure news = measure_;
+  news.add(std::exchange(reported_, measure_), -1);
+  return news;
+}
+
+KeyView KeyTally::view(double count, double seconds, double all_accesses) const {
+  const double scale = this->count() > 0 ? count / this->count() : 1;
+  const double reply_scale = scale * pairing_.scale();
+  const auto address = [](const ClientAddress& client) { return to_string(client); };
+  const auto number = [](int database) { return std::to_string(database); };
+  return {
+      .name = name,
+      .count = count,
+      .qps = count / seconds,
+      .qps_at_least = measure_.count.at_least(kDeviations) * scale / seconds,
+      .share = all_accesses > 0 ? count / all_accesses : 0,
+      .reads = count - (writes_ * scale),
+      .writes = writes_ * scale,
+      .bytes_in = bytes_in_ * scale,
+      .bytes_out = bytes_out() * reply_scale,
+      .lookups = lookups_ * reply_scale,
+      .misses = measure_.misses * reply_scale,
+      .errors = errors_ * reply_scale,
+      .redirects = redirects_ * reply_scale,
+      .largest_reply = largest_reply_,
+      .reply_seconds = timed_ > 0 ? std::optional(reply_seconds_ / timed_) : std::nullopt,
+      .slot = slot,
+      .commands = commands_.parts(scale, &Command::name),
+      .clients = clients_.parts(scale, address),
+      .client_names = client_names_.parts(scale, std::identity{}),
+      .databases = databases_.parts(scale, number),
+  };
+}
+
+}  // namespace hotkeyd

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "model/observation.hpp"
+#include "model/sample.hpp"
+#include "window/summary.hpp"
+
+namespace hotkeyd {
+
+// Takes one server's samples into the slot that is open. Time is passed in.
+class SlotRecorder {
+ public:
+  void take_request(const RequestSample& request);
+  void take_key(const RequestSample& request, const KeySample& key);
+  void take_blindness(const Blindness& blindness) { slot_.server.add(blindness); }
+
+  // Advances the slot's clock, and tells what came since the last tick.
+  const Observations& tick(double seconds, double cpu_seconds);
+  // Completes the slot, and tells what came in all of it.
+  const Observations& close();
+  void reopen();
+
+  [[nodiscard]] const Summary& slot() const { return slot_; }
+
+ private:
+  Summary slot_;
+  Observations observations_;
+  double accesses_at_tick_ = 0;
+};
+
+}  // namespace hotkeyd

@@ -1,0 +1,49 @@
+#include "window/summary.hpp"
+
+namespace hotkeyd {
+
+void ServerTally::add(const Blindness& more) {
+  blindness.lost_samples += more.lost_samples;
+  blindness.unparsed_bytes += more.unparsed_bytes;
+  blindness.encrypted_bytes += more.encrypted_bytes;
+}
+
+void ServerTally::merge(const ServerTally& other) {
+  seconds += other.seconds;
+  cpu_seconds += other.cpu_seconds;
+  commands += other.commands;
+  sampled_commands += other.sampled_commands;
+  accesses += other.accesses;
+  bytes_in += other.bytes_in;
+  bytes_out += other.bytes_out;
+  pairing.merge(other.pairing);
+  add(other.blindness);
+}
+
+Coverage ServerTally::coverage() const {
+  return {.sample_ratio = commands > 0 ? sampled_commands / commands : 1,
+          .parsed_bytes = bytes_in,
+          .lost_samples = static_cast<double>(blindness.lost_samples),
+          .unparsed_bytes = static_cast<double>(blindness.unparsed_bytes),
+          .unpaired_replies = pairing.unpaired,
+          .encrypted_bytes = static_cast<double>(blindness.encrypted_bytes)};
+}
+
+void merge_into(TopTable<Counted>& table, std::span<const Counted> rows) {
+  for (const Counted& row : rows)
+    table.at(row.id, [&](Counted& added) { added.name = row.name; }).count += row.count;
+}
+
+void Summary::merge(const Summary& other) {
+  server.merge(other.server);
+  for (const KeyTally& key : other.keys.rows()) keys.at(key.id, [](KeyTally&) {}).merge(key);
+  for (std::size_t i = 0; i < kRankings; ++i) merge_into(rankings[i], other.rankings[i].rows());
+}
+
+void Summary::clear() {
+  server = {};
+  keys.clear();
+  for (TopTable<Counted>& ranking : rankings) ranking.clear();
+}
+
+}  // namespace hotkeyd

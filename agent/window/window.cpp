@@ -1,0 +1,202 @@
+#include "window/window.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace hotkeyd {
+namespace {
+
+constexpr double kBuckets = 20;
+constexpr double kClockSlack = 0.2;  // seconds; slots end on a tick, so their lengths vary a little
+constexpr std::size_t kLeastDetailed = 192;
+// Every key keeps its count while the window has at most this many. Beyond that, a bucket counts
+// only keys that have about a thousandth of its load or more.
+constexpr std::size_t kMostExactKeys = Summary::kMostKeys;
+constexpr std::size_t kMostCountedInBucket = 1024;
+constexpr std::size_t kPeerSlots = 100;  // the detector compares a hash slot with these
+
+void sort_and_deduplicate(std::vector<std::uint64_t>& ids) {
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+}
+
+// Appends the ids of the heaviest rows. Ties go by id, so that a ranking does not flicker.
+template <typename Row, typename Weight>
+void choose(std::vector<Row>& rows, std::size_t count, Weight weight,
+            std::vector<std::uint64_t>& ids) {
+  const auto order = [&](const Row& row) { return std::pair(weight(row), row.id); };
+  for (const Row& row : heaviest(rows, count, order)) ids.push_back(row.id);
+}
+
+constexpr auto by_count = [](const auto& key) { return key.volume.count; };
+constexpr auto by_bytes = [](const auto& key) { return key.volume.bytes; };
+constexpr auto by_load = [](const auto& key) {
+  return load_of(key.volume.count, key.volume.bytes);
+};
+
+std::vector<Counted> top_rows(std::span<const Counted> rows, std::size_t count) {
+  std::vector<const Counted*> all;
+  all.reserve(rows.size());
+  for (const Counted& row : rows) all.push_back(&row);
+  std::vector<Counted> top;
+  for (const Counted* row : heaviest(all, count, &Counted::count)) top.push_back(*row);
+  return top;
+}
+
+std::vector<Part> as_parts(const std::vector<Counted>& rows) {
+  std::vector<Part> parts;
+  parts.reserve(rows.size());
+  for (const Counted& row : rows) parts.push_back({row.name, row.count});
+  return parts;
+}
+
+}  // namespace
+
+Window::Window(std::optional<double> seconds, std::size_t top) : seconds_(seconds), top_(top) {}
+
+void Window::add(const Summary& slot) {
+  const bool fills_bucket =
+      seconds_ && open_.server.seconds + slot.server.seconds + kClockSlack >= *seconds_ / kBuckets;
+  if (fills_bucket && open_.server.seconds == 0) {
+    seal(slot);
+  } else {
+    open_.merge(slot);
+    if (fills_bucket) {
+      seal(open_);
+      open_.clear();
+    }
+  }
+  if (seconds_) expire();
+}
+
+void Window::seal(const Summary& summary) {
+  Bucket& bucket = buckets_.emplace_back();
+  bucket.server = summary.server;
+  const std::vector<std::uint64_t> detailed = book_volumes(summary, bucket);
+  bucket.details.reserve(detailed.size());
+  for (const std::uint64_t id : detailed) bucket.details.push_back(*summary.keys.find(id));
+  for (std::size_t i = 0; i < kRankings; ++i)
+    bucket.rankings[i] = top_rows(summary.rankings[i].rows(), std::max(top_, 2 * kLeastDetailed));
+}
+
+// Returns the keys whose details are worth keeping: the heaviest now, and over the window.
+std::vector<std::uint64_t> Window::book_volumes(const Summary& summary, Bucket& bucket) {
+  std::vector<KeyVolume> keys;
+  keys.reserve(summary.keys.rows().size());
+  std::size_t distinct = volumes_.size();
+  for (const KeyTally& key : summary.keys.rows()) {
+    keys.push_back({key.id, {key.count(), key.bytes()}});
+    if (distinct <= kMostExactKeys && !volumes_.contains(key.id)) ++distinct;
+  }
+  if (distinct > kMostExactKeys) keys.resize(heaviest(keys, kMostCountedInBucket, by_load).size());
+  bucket.volumes.assign(keys.begin(), keys.end());
+
+  std::vector<std::uint64_t> detailed;
+  choose(keys, kLeastDetailed, by_load, detailed);
+  for (KeyVolume& key : keys) {
+    Volume& total = volumes_[key.id];
+    total.count += key.volume.count;
+    total.bytes += key.volume.bytes;
+    key.volume = total;
+  }
+  choose(keys, std::max(top_, kLeastDetailed), by_count, detailed);
+  choose(keys, std::max(top_, kLeastDetailed), by_bytes, detailed);
+  sort_and_deduplicate(detailed);
+  return detailed;
+}
+
+void Window::expire() {
+  double seconds = server_tally().seconds;
+  while (!buckets_.empty() &&
+         seconds - buckets_.front().server.seconds + kClockSlack >= *seconds_) {
+    for (const KeyVolume& key : buckets_.front().volumes) {
+      Volume& total = volumes_[key.id];
+      total.count -= key.volume.count;
+      total.bytes -= key.volume.bytes;
+      if (total.count < 0.5 && total.bytes < 0.5) volumes_.erase(key.id);
+    }
+    seconds -= buckets_.front().server.seconds;
+    buckets_.pop_front();
+  }
+  if (volumes_.size() < volumes_.capacity() / 8) volumes_.rehash(0);
+}
+
+ServerTally Window::server_tally() const {
+  ServerTally server = open_.server;
+  for (const Bucket& bucket : buckets_) server.merge(bucket.server);
+  return server;
+}
+
+std::vector<std::uint64_t> Window::top_keys() const {
+  std::vector<KeyVolume> keys;
+  keys.reserve(volumes_.size() + open_.keys.rows().size());
+  for (const auto& [id, volume] : volumes_)
+    if (!open_.keys.find(id)) keys.push_back({id, volume});
+  for (const KeyTally& key : open_.keys.rows()) {
+    const auto sealed = volumes_.find(key.id);
+    const Volume before = sealed == volumes_.end() ? Volume{} : sealed->second;
+    keys.push_back({key.id, {before.count + key.count(), before.bytes + key.bytes()}});
+  }
+  std::vector<std::uint64_t> ids;
+  choose(keys, top_, by_count, ids);
+  choose(keys, top_, by_bytes, ids);
+  return ids;
+}
+
+std::vector<Counted> Window::ranking(Ranking which, std::size_t length) const {
+  TopTable<Counted> all = open_.rankings.at(which);
+  for (const Bucket& bucket : buckets_) merge_into(all, bucket.rankings.at(which));
+  std::vector<Counted> top = top_rows(all.rows(), length);
+  std::ranges::sort(top, [](const Counted& a, const Counted& b) {
+    return std::tie(b.count, a.name, a.id) < std::tie(a.count, b.name, b.id);
+  });
+  return top;
+}
+
+std::optional<KeyView> Window::view_of(std::uint64_t id) const {
+  return view_of(id, server_tally());
+}
+
+std::optional<KeyView> Window::view_of(std::uint64_t id, const ServerTally& server) const {
+  std::optional<KeyTally> sum;
+  if (const KeyTally* open = open_.keys.find(id)) sum = *open;
+  double count = sum ? sum->count() : 0;
+  if (const auto sealed = volumes_.find(id); sealed != volumes_.end())
+    count += sealed->second.count;
+  for (const Bucket& bucket : buckets_) {
+    const auto found = std::ranges::lower_bound(bucket.details, id, {}, &KeyTally::id);
+    if (found == bucket.details.end() || found->id != id) continue;
+    if (!sum) sum.emplace();
+    sum->merge(*found);
+  }
+  if (!sum || count == 0) return std::nullopt;
+  return sum->view(count, server.seconds, server.accesses);
+}
+
+ServerView Window::view(std::span<const std::uint64_t> also) const {
+  const ServerTally server = server_tally();
+  ServerView view{.seconds = server.seconds,
+                  .commands = server.commands,
+                  .bytes_in = server.bytes_in,
+                  .bytes_out = server.bytes_out * server.pairing.scale(),
+                  .cpu_share = server.seconds > 0 ? server.cpu_seconds / server.seconds : 0,
+                  .coverage = server.coverage(),
+                  .command_mix = as_parts(ranking(kCommands, SIZE_MAX)),
+                  .clients = as_parts(ranking(kClients, top_))};
+  for (Counted& row : ranking(kPatterns, top_))
+    view.patterns.push_back({std::move(row.name), row.count, row.count / server.accesses});
+  for (const Counted& row : ranking(kSlots, std::max(top_, kPeerSlots)))
+    view.slots.push_back({static_cast<int>(row.id), row.count, row.count / server.accesses});
+
+  std::vector<std::uint64_t> ids = top_keys();
+  ids.insert(ids.end(), also.begin(), also.end());
+  sort_and_deduplicate(ids);
+  for (const std::uint64_t id : ids)
+    if (auto key = view_of(id, server)) view.keys.push_back(std::move(*key));
+  std::ranges::sort(view.keys, [](const KeyView& a, const KeyView& b) {
+    return std::tie(b.count, a.name.head) < std::tie(a.count, b.name.head);
+  });
+  return view;
+}
+
+}  // namespace hotkeyd

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/snapshot.hpp"
+#include "window/summary.hpp"
+
+namespace hotkeyd {
+
+// One server's closed slots over a sliding time, or over the whole run.
+//
+// A sliding window is a ring of 20 buckets. A bucket keeps every detail of its heaviest keys, and
+// only the count and bytes of the others, so its size does not depend on the traffic.
+class Window {
+ public:
+  // Without a length nothing ever leaves. `top` is the length of each ranking.
+  Window(std::optional<double> seconds, std::size_t top);
+
+  void add(const Summary& slot);
+
+  // Has the keys in `also` beside the top ones. Verdicts and the server's identity are left blank.
+  [[nodiscard]] ServerView view(std::span<const std::uint64_t> also) const;
+  [[nodiscard]] std::optional<KeyView> view_of(std::uint64_t id) const;
+
+ private:
+  struct Volume {
+    double count = 0;
+    double bytes = 0;
+  };
+  struct KeyVolume {
+    std::uint64_t id;
+    Volume volume;
+  };
+  struct Bucket {
+    ServerTally server;
+    std::vector<KeyVolume> volumes;
+    std::vector<KeyTally> details;  // ordered by id
+    std::array<std::vector<Counted>, kRankings> rankings;
+  };
+
+  void seal(const Summary& summary);
+  std::vector<std::uint64_t> book_volumes(const Summary& summary, Bucket& bucket);
+  void expire();
+  [[nodiscard]] ServerTally server_tally() const;
+  [[nodiscard]] std::vector<std::uint64_t> top_keys() const;
+  [[nodiscard]] std::vector<Counted> ranking(Ranking which, std::size_t length) const;
+  [[nodiscard]] std::optional<KeyView> view_of(std::uint64_t id, const ServerTally& server) const;
+
+  std::optional<double> seconds_;
+  std::size_t top_;
+  Summary open_;  // gathers slots until they make a bucket
+  std::deque<Bucket> buckets_;
+  absl::flat_hash_map<std::uint64_t, Volume> volumes_;  // summed over the buckets
+};
+
+}  // namespace hotkeyd

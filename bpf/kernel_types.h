@@ -1,0 +1,79 @@
+/* The few kernel fields that the hooks read. CO-RE finds their offsets when the object loads, so
+ * the build needs no kernel's BTF. */
+#pragma once
+
+#include <linux/types.h>
+
+enum { AF_UNIX = 1, AF_INET = 2, AF_INET6 = 10 };
+enum { SOCK_STREAM = 1, IPPROTO_TCP = 6, MSG_PEEK = 2, S_IFMT = 0170000, S_IFSOCK = 0140000 };
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct inode {
+  unsigned short i_mode;
+  unsigned long i_ino;
+};
+struct file {
+  struct inode* f_inode;
+  void* private_data;
+};
+struct fdtable {
+  struct file** fd;
+};
+struct files_struct {
+  struct fdtable* fdt;
+};
+struct task_struct {
+  struct files_struct* files;
+};
+struct in6_addr {
+  union {
+    __u8 u6_addr8[16];
+  } in6_u;
+};
+struct sock_common {
+  __be32 skc_daddr;
+  __u16 skc_num;
+  unsigned short skc_family;
+  struct in6_addr skc_v6_daddr;
+};
+struct socket {
+  struct file* file;
+  struct sock* sk;
+};
+struct sock {
+  struct sock_common __sk_common;
+  struct socket* sk_socket;
+  __u32 sk_max_ack_backlog;
+  __u16 sk_type;
+  __u16 sk_protocol;
+};
+struct tcp_sock {
+  __u64 bytes_received;
+  __u32 rcv_nxt;
+  __u32 copied_seq;
+};
+
+#if defined(__TARGET_ARCH_x86)
+struct pt_regs {
+  unsigned long di, si, orig_ax;
+};
+enum { CALL_READ = 0, CALL_WRITE = 1, CALL_WRITEV = 20, CALL_SENDTO = 44, CALL_RECVFROM = 45 };
+#define CALL_NUMBER(registers) ((int)(registers)->orig_ax)
+#define CALL_DESCRIPTOR(registers) ((__u32)(registers)->di)
+#define CALL_BUFFER(registers) ((registers)->si)
+#elif defined(__TARGET_ARCH_arm64)
+struct pt_regs {
+  __u64 regs[31];
+  __u64 orig_x0; /* x0 itself holds the result by now */
+  __s32 syscallno;
+};
+enum { CALL_READ = 63, CALL_WRITE = 64, CALL_WRITEV = 66, CALL_SENDTO = 206, CALL_RECVFROM = 207 };
+#define CALL_NUMBER(registers) ((registers)->syscallno)
+#define CALL_DESCRIPTOR(registers) ((__u32)(registers)->orig_x0)
+#define CALL_BUFFER(registers) ((registers)->regs[1])
+#else
+#error "hotkeyd builds for x86-64 and arm64"
+#endif
+
+#pragma clang attribute pop

@@ -1,0 +1,85 @@
+/* The maps and globals, and through them what the parser needs from its surroundings. */
+#pragma once
+
+#include <linux/bpf.h>
+
+#include <bpf/bpf_helpers.h>
+
+#include "hotkeyd/servers.h"
+#include "parser/platform.h"
+
+/* Recent kernels can preempt a hook and run another on the same CPU, though never the same one. So
+ * each hook has its own scratch space. */
+enum lane { LANE_READ, LANE_WRITE, LANES };
+
+enum { HINTS = 1 << 14 };
+
+/* What an unsampled call needs to know of its socket, at the cost of one load. Sockets share
+ * hints; that costs a lookup or feigns a gap, and never hides one. */
+struct hint {
+  __u32 followed; /* how many of the sockets are in a run */
+  __u32 gaps;     /* changes whenever a read goes by unseen */
+};
+
+struct connection {
+  __u64 inode;     /* tells a new socket from an old one at the same address or descriptor */
+  __u32 gaps_seen; /* the hint's, when the last run ended */
+  __u32 next_tcp_sequence;
+  bool is_client;
+  bool is_tcp;
+  bool followed;
+  __u8 address[16] __attribute__((aligned(8)));
+  struct hk_stream stream;
+};
+
+const volatile struct hk_command_table command_table = {0};
+struct hk_server_table server_table = {0};
+static struct hint hints[HINTS] = {0};
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, LANES);
+  __type(key, __u32);
+  __type(value, struct hk_scratch);
+} scratch_space SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_LRU_HASH);
+  __uint(max_entries, HK_MAX_CONNECTIONS);
+  __type(key, __u64);
+  __type(value, struct connection);
+} connections SEC(".maps");
+
+/* Inodes of Unix sockets that were open before their server was watched. */
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(map_flags, BPF_F_NO_PREALLOC);
+  __uint(max_entries, HK_MAX_CONNECTIONS);
+  __type(key, __u64);
+  __type(value, __u8);
+} older_sockets SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_RINGBUF);
+  __uint(max_entries, HK_RING_BYTES);
+} ring SEC(".maps");
+
+HK_PROVIDED struct hk_scratch* hk_scratch_of(__u32 lane) {
+  return bpf_map_lookup_elem(&scratch_space, &lane);
+}
+
+HK_PROVIDED const struct hk_command_table* hk_commands(void) {
+  const volatile void* table = &command_table;
+  asm("" : "+r"(table)); /* or the compiler would take the table for the zeros it is built with */
+  return (const struct hk_command_table*)table;
+}
+
+HK_PROVIDED bool hk_copy_from_server(void* to, __u32 size, __u64 address) {
+  return bpf_probe_read_user(to, size, (const void*)address) == 0;
+}
+
+/* Waking the agent would cost the server far more than parsing does. The agent drains on a timer.
+ */
+HK_PROVIDED bool hk_send_to_agent(void* chunk, __u32 size) {
+  return bpf_ringbuf_output(&ring, chunk, size, BPF_RB_NO_WAKEUP) == 0;
+}

@@ -1,0 +1,20 @@
+/* Bounds that the kernel side and the agent agree on. */
+#pragma once
+
+enum {
+  HK_MAX_SERVERS = 512,       /* a power of two; entry 0 stands for "none" */
+  HK_SERVER_BUCKETS = 4096,   /* a power of two */
+  HK_SERVERS_PER_BUCKET = 4,  /* how far a hook follows a bucket's chain */
+  HK_MAX_CONNECTIONS = 32768, /* beyond this the least recently sampled one is forgotten */
+  HK_MAX_KEY_BYTES = 8192,    /* of a longer key, only this much leaves the kernel */
+  HK_MAX_WORD_BYTES = 24,     /* longer arguments are never a command's name or a keyword */
+  HK_MAX_COMMANDS = 512,      /* a power of two */
+  HK_COMMAND_BUCKET_BITS = 12,
+  HK_COMMAND_PROBES = 2,
+  HK_RING_BYTES = 4 << 20,
+
+  /* One system call gets at most the product of these in parser steps. A step takes an argument,
+   * a reply element, 64 bytes of a key or one byte of an inline command. */
+  HK_STEPS_PER_ROUND = 1024,
+  HK_ROUNDS = 640,
+};

@@ -1,0 +1,37 @@
+/* The watched servers, in memory that the agent and the hooks share. */
+#pragma once
+
+#include "hotkeyd/limits.h"
+#include "hotkeyd/records.h"
+
+enum hk_server_flag {
+  /* Every Unix socket that the server had when watching began is in the `older_sockets` map. */
+  HK_SERVER_OLDER_SOCKETS_LISTED = 1 << 0,
+};
+
+/* The hooks only add to these. Bytes are scaled for sampling. */
+struct hk_server_counters {
+  __u64 spent_ns; /* in sampled calls */
+  __u64 lost_commands;
+  __u64 unparsed_bytes;
+  __u64 encrypted_bytes;
+  __u64 unused[4];
+};
+
+/* The first cache line is read on every socket call, so what is written often has its own. */
+struct hk_server {
+  __u32 pid;
+  __u32 period; /* one read in this many is sampled */
+  __u32 next;   /* in the bucket's chain */
+  __u32 flags;
+  __u32 port; /* a client port, or 0 */
+  __u32 unused[11];
+  struct hk_server_counters counters;
+} __attribute__((aligned(64)));
+HK_ASSERT_SIZE(struct hk_server, 128);
+
+/* A hash table by process id that costs a hook two loads, where a BPF map would cost a call. */
+struct hk_server_table {
+  __u16 first_in_bucket[HK_SERVER_BUCKETS];
+  struct hk_server servers[HK_MAX_SERVERS];
+};
