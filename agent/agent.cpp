@@ -114,9 +114,9 @@ void Agent::end_slot(std::vector<Change>& changes) {
 void Agent::finish() {
   const auto now = Clock::now();
   capture_.finish();
-  std::vector<Change> too_late_to_log;
-  end_tick(now, too_late_to_log);
-  end_slot(too_late_to_log);
+  const std::chrono::duration<double> elapsed = now - last_tick_;
+  for (auto& [pid, server] : servers_)
+    server.analysis.finish(elapsed.count(), server.process.take_cpu_seconds());
 }
 
 Snapshot Agent::snapshot() const {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "detect/advice.hpp"
+#include "detect/groups.hpp"
+
 namespace hotkeyd {
 namespace {
 
@@ -14,6 +17,8 @@ constexpr std::chrono::seconds kSpellMemory{120};
 Analysis::Analysis(std::string server, const Settings& settings)
     : server_(std::move(server)),
       top_(settings.top),
+      thresholds_(settings.thresholds),
+      recorder_(settings.pattern_rules),
       window_(std::chrono::duration<double>(settings.window).count(), settings.top),
       detector_(settings.thresholds),
       spells_(settings.duration ? std::nullopt : std::optional(kSpellMemory)) {
@@ -29,10 +34,7 @@ std::vector<Change> Analysis::end_tick(double seconds, double cpu_seconds, WallT
 
 std::vector<Change> Analysis::end_slot(WallTime now) {
   const auto findings = detector_.take_slot(recorder_.close(), now);
-  window_.add(recorder_.slot());
-  if (whole_run_) whole_run_->add(recorder_.slot());
-  add_to_totals(recorder_.slot());
-  recorder_.reopen();
+  file_slot();
 
   for (const auto& finding : detector_.findings())
     if (finding.verdict.heat == Heat::hot) spells_.extend(key_view(finding));
@@ -45,10 +47,22 @@ std::vector<Change> Analysis::end_slot(WallTime now) {
   return changes;
 }
 
-void Analysis::add_to_totals(const Summary& slot) {
+// The stub of a slot that this leaves is too short to judge.
+void Analysis::finish(double seconds, double cpu_seconds) {
+  recorder_.tick(seconds, cpu_seconds);
+  recorder_.close();
+  file_slot();
+}
+
+void Analysis::file_slot() {
+  const Summary& slot = recorder_.slot();
+  window_.add(slot);
+  if (whole_run_) whole_run_->add(slot);
+  clients_ = slot.rankings[kClients].rows().size();
   total_.merge(slot.server);
   for (const Counted& command : slot.rankings[kCommands].rows())
     total_commands_[command.name] += command.count;
+  recorder_.reopen();
 }
 
 KeyView Analysis::key_view(const Detector::Finding& finding) const {
@@ -57,6 +71,7 @@ KeyView Analysis::key_view(const Detector::Finding& finding) const {
   KeyView key = open ? open->view(open->count(), slot.server.seconds, slot.server.accesses)
                      : window_.view_of(finding.key.id).value_or(KeyView{.name = finding.key});
   key.verdict = finding.verdict;
+  if (key.verdict.heat == Heat::hot) key.advice = advise(key, clients_, thresholds_);
   return key;
 }
 
@@ -78,12 +93,17 @@ ServerView Analysis::view() const {
     for (const Spell& spell : spells) verdicts[spell.key.name.id] = spell.key.verdict;
   std::vector<std::uint64_t> flagged;
   flagged.reserve(verdicts.size());
-  for (const auto& [id, verdict] : verdicts) flagged.push_back(id);
+  for (const auto& [id, verdict] : verdicts)
+    if (verdict.heat == Heat::hot || !whole_run_) flagged.push_back(id);
 
   ServerView view = (whole_run_ ? *whole_run_ : window_).view(flagged);
-  for (KeyView& key : view.keys)
+  for (KeyView& key : view.keys) {
     if (const auto found = verdicts.find(key.name.id); found != verdicts.end())
       key.verdict = found->second;
+    if (const Spell* spell = spells_.find(key.name.id); spell && key.verdict.heat == Heat::hot)
+      key.advice = spell->key.advice;
+  }
+  flag_groups(view, thresholds_);
   view.slots.resize(std::min(view.slots.size(), top_));
   view.server = server_;
   view.spells = std::move(spells);

@@ -27,6 +27,8 @@ class Analysis {
   // Both return the changes of state. A slot ends right after a tick.
   std::vector<Change> end_tick(double seconds, double cpu_seconds, WallTime now);
   std::vector<Change> end_slot(WallTime now);
+  // In place of a last tick and slot.
+  void finish(double seconds, double cpu_seconds);
 
   // Of the sliding window, or of all of a --duration run.
   [[nodiscard]] ServerView view() const;
@@ -36,15 +38,17 @@ class Analysis {
  private:
   [[nodiscard]] KeyView key_view(const Detector::Finding& finding) const;
   [[nodiscard]] Change change_from(const Detector::Finding& finding, WallTime now) const;
-  void add_to_totals(const Summary& slot);
+  void file_slot();
 
   std::string server_;
   std::size_t top_;
+  Thresholds thresholds_;
   SlotRecorder recorder_;
   Window window_;
   std::optional<Window> whole_run_;
   Detector detector_;
   SpellBook spells_;
+  std::size_t clients_ = 0;  // in the last slot
   ServerTally total_;
   std::map<std::string, double> total_commands_;
 };

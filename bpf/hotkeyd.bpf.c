@@ -14,6 +14,13 @@ HK_INLINE const struct pt_regs* current_registers(void) {
   return (const struct pt_regs*)bpf_task_pt_regs(bpf_get_current_task_btf());
 }
 
+/* The verifier allows no multiplying of a pointer, but its lower half is a plain number. */
+HK_INLINE struct hint* hint_of_sock(__u64 address) {
+  __u32 lower = address;
+  asm("%0 = %1" : "=w"(lower) : "w"(lower));
+  return hint_of(lower);
+}
+
 SEC("tp_btf/sock_recv_length")
 int on_socket_read(const __u64* arguments) {
   const int size = (int)arguments[1];
@@ -21,7 +28,7 @@ int on_socket_read(const __u64* arguments) {
   if (!call.server || size < 0 || (arguments[2] & MSG_PEEK)) return 0;
   const struct sock* sock = (const struct sock*)arguments[0];
   call.socket_id = (__u64)sock;
-  call.hint = hint_of(call.socket_id);
+  call.hint = hint_of_sock(call.socket_id);
   if (!consider_read(&call)) return 0;
 
   const struct pt_regs* registers = current_registers();
@@ -36,7 +43,7 @@ int on_socket_write(const __u64* arguments) {
   struct call call = {.server = current_server(), .size = size};
   if (!call.server || size <= 0) return 0;
   call.socket_id = arguments[0];
-  call.hint = hint_of(call.socket_id);
+  call.hint = hint_of_sock(call.socket_id);
   if (!call.hint->followed) return 0;
 
   const struct pt_regs* registers = current_registers();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "detect/peers.hpp"
+
 namespace hotkeyd {
 namespace {
 
@@ -30,8 +32,7 @@ bool holds(Reason reason, const Evidence& evidence, const Standards& standards,
   const double rate = evidence.per_second(count);
   switch (reason) {
     case Reason::rate:
-      return rate >= thresholds.rate_alone ||
-             (rate >= thresholds.rate && rate > standards.outlier_rate());
+      return is_hot_rate(rate, thresholds, standards.outlier_rate);
     case Reason::bandwidth:
       return evidence.per_second(surely(measure.bytes)) >= thresholds.bandwidth;
     case Reason::misses:

@@ -14,6 +14,7 @@ constexpr Strictness kConfirm{.deviations = 4};
 constexpr Strictness kRise{.deviations = 2};
 constexpr Strictness kPlain{};
 constexpr Strictness kLinger{.part = 0.7};
+constexpr double kLeastRisingSeconds = 0.075;  // in a single tick, one pipeline would do
 constexpr auto kRisingLasts = 1s;
 constexpr std::size_t kScoredSlots = 20;
 constexpr double kScoredSeconds = 10;
@@ -27,10 +28,10 @@ WallTime before(WallTime time, double seconds) {
 
 void Suspect::judge_tick(const Timeline& timeline, const Standards& standards) {
   if (verdict_.heat == Heat::hot) return;
-  // One tick is too short: a single pipeline would do.
-  for (std::size_t count = 2; count <= kTicksKept; ++count) {
+  for (std::size_t count = 1; count <= kTicksKept; ++count) {
     const Evidence evidence = gather(ticks, timeline.ticks, 0, count);
-    if (nearness(evidence, standards.thresholds) < 1) continue;
+    if (evidence.seconds < kLeastRisingSeconds || nearness(evidence, standards.thresholds) < 1)
+      continue;
     std::vector<Reason> reasons;
     for (const Reason reason : kReasons)
       if (holds(reason, evidence, standards, kRise)) reasons.push_back(reason);

@@ -27,8 +27,9 @@ DescriptorsByInode socket_descriptors(int pid) {
   constexpr std::string_view kPrefix = "socket:[";
   std::array<char, 1> unused{};
   if (readlink(procfs::path(pid, "exe").c_str(), unused.data(), 1) < 0 && errno == EACCES)
-    throw Failure(fmt::format("may not look at the sockets of process {}", pid),
-                  "run hotkeyd as root, or give it CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH");
+    throw Failure(
+        fmt::format("may not look at the sockets of process {}", pid),
+        "run hotkeyd as root, with sudo, or give it CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH");
   DescriptorsByInode sockets;
   for (const int descriptor : procfs::numbered_entries(procfs::path(pid, "fd"))) {
     const std::string target = procfs::link(pid, fmt::format("fd/{}", descriptor));

@@ -18,14 +18,15 @@ struct ListenAddress {
 };
 
 struct Thresholds {
-  double rate = 1000;         // requests a second, for an outlier
-  double rate_alone = 5000;   // requests a second, whatever the other keys do
-  double outlier_ratio = 10;  // times the median of the other busiest keys
-  double outlier_spread = 3;  // robust deviations above that median
-  double bandwidth = 10e6;    // bytes a second
-  double busy_rate = 500;     // requests a second, from which misses and surges count
-  double miss_ratio = 0.15;   // of a key's reads
-  double surge_ratio = 5;     // times a key's usual share
+  double rate = 1000;           // requests a second, for an outlier
+  double rate_alone = 5000;     // requests a second, whatever the other keys do
+  double outlier_ratio = 10;    // times the median of the other busiest keys
+  double outlier_spread = 3;    // robust deviations above that median
+  double bandwidth = 10e6;      // bytes a second
+  double busy_rate = 500;       // requests a second, from which misses and surges count
+  double miss_ratio = 0.15;     // of a key's reads
+  double surge_ratio = 5;       // times a key's usual share
+  double dominant_share = 0.5;  // of all accesses, for a pattern
 
   // Of the score.
   double count_weight = 0.3;
@@ -48,6 +49,7 @@ struct Settings {
   bool reveal_keys = false;
   log::Level log_level = log::Level::info;
   Thresholds thresholds;
+  std::vector<std::string> pattern_rules;
 };
 
 }  // namespace hotkeyd

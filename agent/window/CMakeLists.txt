@@ -1,1 +1,1 @@
-hotkeyd_stage(window hotkeyd_model absl::flat_hash_map absl::flat_hash_set absl::inlined_vector)
+hotkeyd_stage(window hotkeyd_model absl::flat_hash_map absl::hash absl::inlined_vector)

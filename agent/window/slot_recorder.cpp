@@ -4,7 +4,14 @@
 
 #include <utility>
 
+#include "window/hash_slot.hpp"
+
 namespace hotkeyd {
+namespace {
+
+constexpr std::size_t kKeysToLearnFrom = 512;  // in each slot
+
+}  // namespace
 
 void SlotRecorder::take_request(const RequestSample& request) {
   ServerTally& server = slot_.server;
@@ -25,8 +32,21 @@ void SlotRecorder::take_request(const RequestSample& request) {
 
 void SlotRecorder::take_key(const RequestSample& request, const KeySample& key) {
   if (!request.repeated) slot_.server.accesses += request.weight;
-  const auto name = [&](KeyTally& row) { row.name = make_key_name(key.captured, key.length); };
-  slot_.keys.at(key_id(key.captured, key.length), name).add(request, key);
+  const auto name = [&](KeyTally& row) {
+    row.name = {std::string(key.captured.substr(0, KeyName::kWholeBytes)), key.length, row.id};
+    row.slot = hash_slot(key.captured, key.length);
+  };
+  const auto evicted = [&](const KeyTally& row) { add_to_groups(row); };
+  slot_.keys.at(key_id(key.captured, key.length), name, evicted).add(request, key);
+}
+
+// Every key comes here once, when it leaves the table, so groups also count keys too light to keep.
+void SlotRecorder::add_to_groups(const KeyTally& key) {
+  if (key.count() == 0) return;
+  const std::string_view pattern = patterns_.pattern_of(key.name);
+  const auto name = [&](Counted& row) { row.name = pattern; };
+  slot_.rankings[kPatterns].at(absl::HashOf(pattern), name).count += key.count();
+  if (key.slot) slot_.rankings[kSlots].at(*key.slot, [](Counted&) {}).count += key.count();
 }
 
 const Observations& SlotRecorder::tick(double seconds, double cpu_seconds) {
@@ -46,8 +66,14 @@ const Observations& SlotRecorder::close() {
   observations_.seconds = slot_.server.seconds;
   observations_.accesses = slot_.server.accesses;
   observations_.keys.clear();
-  for (const KeyTally& key : slot_.keys.rows())
+  const auto keys = slot_.keys.rows();
+  const std::size_t stride = 1 + (keys.size() / kKeysToLearnFrom);
+  for (std::size_t i = slots_closed_++ % stride; i < keys.size(); i += stride)
+    patterns_.learn(keys[i].name);
+  for (const KeyTally& key : keys) {
+    add_to_groups(key);
     observations_.keys.push_back({&key.name, key.measure()});
+  }
   return observations_;
 }
 

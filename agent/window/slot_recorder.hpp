@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <string>
+#include <vector>
 
 #include "model/observation.hpp"
 #include "model/sample.hpp"
+#include "window/patterns.hpp"
 #include "window/summary.hpp"
 
 namespace hotkeyd {
@@ -12,6 +14,9 @@ namespace hotkeyd {
 // Takes one server's samples into the slot that is open. Time is passed in.
 class SlotRecorder {
  public:
+  explicit SlotRecorder(std::vector<std::string> pattern_rules = {})
+      : patterns_(std::move(pattern_rules)) {}
+
   void take_request(const RequestSample& request);
   void take_key(const RequestSample& request, const KeySample& key);
   void take_blindness(const Blindness& blindness) { slot_.server.add(blindness); }
@@ -25,6 +30,10 @@ class SlotRecorder {
   [[nodiscard]] const Summary& slot() const { return slot_; }
 
  private:
+  void add_to_groups(const KeyTally& key);
+
+  Patterns patterns_;
+  std::size_t slots_closed_ = 0;
   Summary slot_;
   Observations observations_;
   double accesses_at_tick_ = 0;

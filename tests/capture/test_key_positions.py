@@ -24,6 +24,8 @@ def listed_commands(server):
 
 
 def keys_by_server(server, words):
+    if words[0] == "pfmerge" and len(words) == 2:
+        return words[1:]  # Some servers write this key but, with no source given, do not list it.
     with server.connect() as client:
         keys = client.call("COMMAND", "GETKEYS", *words)
     if isinstance(keys, Error) or words[0] in ROUTED_BY_OTHER_THAN_KEYS:

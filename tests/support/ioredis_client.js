@@ -4,7 +4,9 @@
 const Redis = require("ioredis");
 
 async function main(port, rounds) {
-  const redis = new Redis({ host: "127.0.0.1", port, enableAutoPipelining: true });
+  // Redis 7.0 lacks CLIENT SETINFO, and leaves what it does not know out of its statistics.
+  const options = { enableAutoPipelining: true, disableClientInfo: true };
+  const redis = new Redis({ host: "127.0.0.1", port, ...options });
   redis.defineCommand("first", { numberOfKeys: 1, lua: "return ARGV[1]" });
   const round = () => [
     redis.set("text", "value"),
