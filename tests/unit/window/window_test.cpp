@@ -1,0 +1,125 @@
+#include "window/window.hpp"
+
+#include <gtest/gtest.h>
+
+#include "window/slot_recorder.hpp"
+
+namespace hotkeyd {
+namespace {
+
+constexpr double kSlotSeconds = 0.5;
+
+class WindowTest : public testing::Test {
+ protected:
+  void access(const std::string& key, std::uint32_t count, std::uint32_t bytes_out = 10) {
+    const RequestSample request{.command = &get_,
+                                .weight = count,
+                                .run = ++runs_,
+                                .pairing = Pairing::paired,
+                                .bytes_out = bytes_out};
+    recorder_.take_request(request);
+    recorder_.take_key(request, {.captured = key,
+                                 .length = static_cast<std::uint32_t>(key.size()),
+                                 .bytes_out = bytes_out,
+                                 .outcome = Outcome::hit});
+  }
+
+  void end_slot(Window& window) {
+    recorder_.tick(kSlotSeconds, 0);
+    recorder_.close();
+    window.add(recorder_.slot());
+    recorder_.reopen();
+  }
+
+  void hold(Window& window, const std::string& key, std::uint32_t qps, int seconds) {
+    for (int slot = 0; slot < 2 * seconds; ++slot) {
+      if (qps != 0) access(key, qps / 2);
+      end_slot(window);
+    }
+  }
+
+  static double count_of(const Window& window, const std::string& key) {
+    return window.view_of(make_key_name(key).id).value_or(KeyView{}).count;
+  }
+
+ private:
+  const Command get_{"get"};
+  SlotRecorder recorder_;
+  std::uint64_t runs_ = 0;
+};
+
+TEST_F(WindowTest, SlidesAndForgets) {
+  Window window(10, 20);
+  hold(window, "old", 100, 4);
+  EXPECT_EQ(window.view({}).keys.at(0).qps, 100);
+  hold(window, "old", 100, 20);
+  hold(window, "new", 300, 3);
+  const ServerView view = window.view({});
+  EXPECT_EQ(view.seconds, 10);
+  EXPECT_EQ(view.commands, 1600);
+  EXPECT_EQ(view.keys.at(0).name.head, "new");
+  EXPECT_EQ(view.keys.at(0).share, 900.0 / 1600);
+  EXPECT_EQ(count_of(window, "old"), 700);
+  hold(window, "", 0, 10);
+  EXPECT_TRUE(window.view({}).keys.empty());
+  EXPECT_EQ(window.view({}).commands, 0);
+}
+
+TEST_F(WindowTest, TenThousandKeysAreCountedExactly) {
+  for (const auto seconds : {std::optional(10.0), std::optional<double>()}) {
+    Window window(seconds, 1000);
+    // The first slot ranks them the other way round.
+    for (std::uint32_t slot = 0; slot < 3; ++slot) {
+      for (std::uint32_t i = 1; i <= 10'000; ++i)
+        access(std::to_string(i), slot == 0 ? 10'001 - i : i);
+      end_slot(window);
+    }
+    const ServerView view = window.view({});
+    ASSERT_EQ(view.keys.size(), 1000);
+    for (int rank = 0; rank < 1000; ++rank) {
+      ASSERT_EQ(view.keys[rank].name.head, std::to_string(10'000 - rank));
+      ASSERT_EQ(view.keys[rank].count, 20'001 - rank);
+    }
+  }
+}
+
+TEST_F(WindowTest, HeavyKeysSurviveAFloodOfUniqueOnes) {
+  Window window(10, 1);
+  for (int slot = 0; slot < 2; ++slot) {
+    for (int i = 0; i < 15'000; ++i) {
+      access(std::to_string((slot * 15'000) + i), 1);
+      if (i % 50 == 0) access("busy", 1);
+      if (i % 5000 == 0) access("large", 1, 1'000'000);
+    }
+    end_slot(window);
+  }
+  const ServerView view = window.view({});
+  ASSERT_EQ(view.keys.size(), 2);
+  EXPECT_EQ(view.keys[0].count, 600);
+  EXPECT_EQ(view.keys[1].bytes_out, 6e6);
+}
+
+TEST_F(WindowTest, ALongWindowIsOffByAtMostABucket) {
+  Window window(600, 20);
+  hold(window, "old", 100, 700);
+  hold(window, "new", 100, 101);
+  const ServerView view = window.view({});
+  EXPECT_NEAR(view.seconds, 600, 30);
+  EXPECT_EQ(count_of(window, "new"), 10'100);
+  EXPECT_EQ(count_of(window, "old"), (view.seconds - 101) * 100);
+  hold(window, "", 0, 630);
+  EXPECT_TRUE(window.view({}).keys.empty());
+}
+
+TEST_F(WindowTest, TheWholeRunForgetsNothing) {
+  Window window(std::nullopt, 20);
+  hold(window, "early", 100, 5);
+  hold(window, "", 0, 995);
+  const ServerView view = window.view({});
+  EXPECT_EQ(view.seconds, 1000);
+  EXPECT_EQ(view.keys.at(0).count, 500);
+  EXPECT_EQ(view.keys.at(0).qps, 0.5);
+}
+
+}  // namespace
+}  // namespace hotkeyd
