@@ -56,8 +56,9 @@ void Backlog::end_key(std::uint32_t length) {
 
 void Backlog::end_request(hk_command_record record, std::uint64_t time_ns) {
   const auto end = static_cast<std::uint32_t>(keys_.size());
-  record.keys = std::min(record.keys, end - open_keys_);
-  requests_.push_back({record, open_keys_, time_ns});
+  const bool lost_keys = record.keys > end - open_keys_;
+  if (lost_keys) record.keys = end - open_keys_;
+  requests_.push_back({record, open_keys_, lost_keys, time_ns});
   open_keys_ = end;
 }
 
@@ -67,6 +68,7 @@ void Backlog::copy_request(const Backlog& from, const Request& request) {
     end_key(key.length);
   }
   end_request(request.record, request.time_ns);
+  requests_.back().lost_keys = request.lost_keys;
 }
 
 void Backlog::drop_whole_requests() {

@@ -22,6 +22,7 @@ class Backlog {
   struct Request {
     hk_command_record record;  // `keys` is how many are held
     std::uint32_t first_key;
+    bool lost_keys;
     std::uint64_t time_ns;
   };
   struct Reply {

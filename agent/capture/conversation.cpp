@@ -106,7 +106,10 @@ std::uint64_t Conversation::discard() {
 }
 
 void Conversation::report(const Context& context, const Backlog& backlog,
-                          const Backlog::Request& request, const Answer& answer, bool repeated) {
+                          const Backlog::Request& request, Answer answer, bool repeated) {
+  // The reply cannot be shared out among keys of which some are missing.
+  if (request.lost_keys && answer.pairing == Pairing::paired)
+    answer = {.pairing = Pairing::unpaired};
   const CommandCatalog::Entry& entry = entry_of(request);
   const bool about_client =
       (request.record.flags & kAboutClient) || (entry.syntax.flags & HK_COMMAND_RESETS);

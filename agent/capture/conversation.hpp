@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "capture/backlog.hpp"
 #include "capture/command_catalog.hpp"
@@ -42,7 +43,10 @@ class Conversation {
   // Drops everything uncounted, and returns its size on the wire, scaled for sampling.
   std::uint64_t discard();
   // Gives back the memory of what was dropped.
-  void shrink() { *this = Conversation(*this); }
+  void shrink() {
+    Conversation tight(*this);
+    std::swap(*this, tight);  // assigning a short string would keep the long one's buffer
+  }
 
   [[nodiscard]] std::span<const Backlog::Request> waiting() const { return backlog_.requests(); }
   [[nodiscard]] std::span<const Backlog::Request> uncounted() const {
@@ -63,7 +67,7 @@ class Conversation {
 
   void end_transaction(const Context& context, const Backlog::Request& last, Answer& answer);
   static void report(const Context& context, const Backlog& backlog,
-                     const Backlog::Request& request, const Answer& answer, bool repeated);
+                     const Backlog::Request& request, Answer answer, bool repeated);
   static void report_keys(const Context& context, const Backlog& backlog,
                           const Backlog::Request& request, const Answer& answer,
                           const RequestSample& sample);

@@ -78,7 +78,8 @@ const Observations& SlotRecorder::close() {
 }
 
 void SlotRecorder::reopen() {
-  if (observations_.keys.size() < observations_.keys.capacity() / 8) observations_.keys = {};
+  if (observations_.keys.size() < observations_.keys.capacity() / 8)
+    observations_.keys.shrink_to_fit();
   slot_.clear();
   accesses_at_tick_ = 0;
 }

@@ -117,7 +117,7 @@ HK_INLINE __u32 hk_follow_grammar(struct hk_request* request, __u64 word, __u32 
       request->syntax.grammar = HK_GRAMMAR_CLIENT_REPLY;
       return HK_IS("reply") ? 1 : 0;
     case HK_GRAMMAR_CLIENT_REPLY:
-      if (HK_IS("on")) request->reply_mode = HK_REPLIES_ON;
+      if (HK_IS("on")) request->reply_mode = HK_REPLIES_RESUMED;
       if (HK_IS("off")) request->reply_mode = HK_REPLIES_OFF;
       if (HK_IS("skip") && request->reply_mode == HK_REPLIES_ON)
         request->reply_mode = HK_REPLIES_SKIP_NEXT;
@@ -174,6 +174,8 @@ HK_INLINE void hk_end_request(struct hk_scratch* scratch) {
   request->phase = HK_BETWEEN_REQUESTS;
   if (request->syntax.flags & HK_COMMAND_REPLICATION) return;
 
+  if (request->reply_mode == HK_REPLIES_RESUMED)
+    stream->reply_mode = request->reply_mode = HK_REPLIES_ON;
   const bool silent = (request->syntax.flags & HK_COMMAND_UNANSWERED) ||
                       request->reply_mode != HK_REPLIES_ON ||
                       stream->reply_mode == HK_REPLIES_SKIP_NEXT;

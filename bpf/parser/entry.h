@@ -40,6 +40,8 @@ HK_GLOBAL int hk_looks_inline(__u32 lane) {
   const __u8* text = scratch->input.window;
   __u32 size = 0;
   while (size < HK_MAX_WORD_BYTES && text[size] > ' ') size++;
+  /* A read may also begin at the name inside an array request. */
+  if (text[size] == '\r' && (text[size + 2] == '$' || text[size + 2] == '*')) return false;
   struct hk_word word;
   hk_load_word(&word, text);
   hk_fold_word(&word, size);

@@ -36,7 +36,12 @@ enum hk_quoting {
   HK_SINGLE_QUOTED,
 };
 
-enum hk_reply_mode { HK_REPLIES_ON, HK_REPLIES_OFF, HK_REPLIES_SKIP_NEXT };
+enum hk_reply_mode {
+  HK_REPLIES_ON,
+  HK_REPLIES_OFF,
+  HK_REPLIES_SKIP_NEXT,
+  HK_REPLIES_RESUMED, /* during CLIENT REPLY ON, which is answered even after SKIP */
+};
 
 struct hk_request {
   __u64 bytes;
