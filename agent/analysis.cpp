@@ -12,6 +12,11 @@ namespace {
 // Longer than any usual scrape interval, so that a burst between two scrapes is still reported.
 constexpr std::chrono::seconds kSpellMemory{120};
 
+// Under sampling, the error of a smaller table is lost in the noise.
+std::size_t keys_kept(const Settings& settings) {
+  return settings.exact ? Summary::kMostKeys : 4096;
+}
+
 }  // namespace
 
 Analysis::Analysis(std::string server, const Settings& settings)
@@ -19,10 +24,11 @@ Analysis::Analysis(std::string server, const Settings& settings)
       top_(settings.top),
       thresholds_(settings.thresholds),
       recorder_(settings.pattern_rules),
-      window_(std::chrono::duration<double>(settings.window).count(), settings.top),
+      window_(std::chrono::duration<double>(settings.window).count(), settings.top,
+              keys_kept(settings)),
       detector_(settings.thresholds),
       spells_(settings.duration ? std::nullopt : std::optional(kSpellMemory)) {
-  if (settings.duration) whole_run_.emplace(std::nullopt, settings.top);
+  if (settings.duration) whole_run_.emplace(std::nullopt, settings.top, keys_kept(settings));
 }
 
 std::vector<Change> Analysis::end_tick(double seconds, double cpu_seconds, WallTime now) {

@@ -14,37 +14,34 @@ HK_INLINE const struct pt_regs* current_registers(void) {
   return (const struct pt_regs*)bpf_task_pt_regs(bpf_get_current_task_btf());
 }
 
-/* The verifier allows no multiplying of a pointer, but its lower half is a plain number. */
-HK_INLINE struct hint* hint_of_sock(__u64 address) {
-  __u32 lower = address;
+HK_INLINE __u32 spread(__u32 number) { return number * 0x9E3779B1U >> 16; }
+
+HK_INLINE struct call socket_call(const __u64* arguments) {
+  /* The verifier allows no multiplying of a pointer, but its lower half is a plain number. */
+  __u32 lower = arguments[0];
   asm("%0 = %1" : "=w"(lower) : "w"(lower));
-  return hint_of(lower);
+  return (struct call){
+      .socket_id = arguments[0], .socket_hash = spread(lower >> 6), .size = arguments[1]};
 }
 
 SEC("tp_btf/sock_recv_length")
 int on_socket_read(const __u64* arguments) {
-  const int size = (int)arguments[1];
-  struct call call = {.server = current_server(), .size = size};
-  if (!call.server || size < 0 || (arguments[2] & MSG_PEEK)) return 0;
-  const struct sock* sock = (const struct sock*)arguments[0];
-  call.socket_id = (__u64)sock;
-  call.hint = hint_of_sock(call.socket_id);
-  if (!consider_read(&call)) return 0;
+  if ((int)arguments[1] < 0 || (arguments[2] & MSG_PEEK)) return 0;
+  struct call call = socket_call(arguments);
+  struct sock* sock = (struct sock*)arguments[0];
+  call.server = current_server();
+  if (!call.server || !consider_read(&call, sock->sk_protocol == IPPROTO_TCP)) return 0;
 
   const struct pt_regs* registers = current_registers();
   if (is_read(CALL_NUMBER(registers))) call.buffer = CALL_BUFFER(registers);
-  take_read(&call, (struct socket_identity){sock, sock->sk_socket->file->f_inode->i_ino});
+  take_read(&call, socket_of_tracepoint(sock));
   return 0;
 }
 
 SEC("tp_btf/sock_send_length")
 int on_socket_write(const __u64* arguments) {
-  const int size = (int)arguments[1];
-  struct call call = {.server = current_server(), .size = size};
-  if (!call.server || size <= 0) return 0;
-  call.socket_id = arguments[0];
-  call.hint = hint_of_sock(call.socket_id);
-  if (!call.hint->followed) return 0;
+  struct call call = socket_call(arguments);
+  if ((int)call.size <= 0 || !may_be_followed(&call)) return 0;
 
   const struct pt_regs* registers = current_registers();
   const int number = CALL_NUMBER(registers);
@@ -63,12 +60,12 @@ int on_system_call(const __u64* arguments) {
   if (!call.server) return 0;
   const __u32 descriptor = CALL_DESCRIPTOR(registers);
   call.socket_id = (__u64)call.server->pid << 32 | descriptor;
-  call.hint = hint_of(call.socket_id);
+  call.socket_hash = spread(call.server->pid) + descriptor; /* neighbours share cache lines */
   call.buffer = CALL_BUFFER(registers);
 
   if (is_write(number)) {
-    if (size && call.hint->followed) take_write(&call, number == CALL_WRITEV);
-  } else if (consider_read(&call)) {
+    if (size && may_be_followed(&call)) take_write(&call, number == CALL_WRITEV);
+  } else if (consider_read(&call, false)) {
     const struct socket_identity identity = socket_of_descriptor(descriptor);
     if (identity.sock) take_read(&call, identity);
   }

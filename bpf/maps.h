@@ -12,18 +12,9 @@
  * each hook has its own scratch space. */
 enum lane { LANE_READ, LANE_WRITE, LANES };
 
-enum { HINTS = 1 << 14 };
-
-/* What an unsampled call needs to know of its socket, at the cost of one load. Sockets share
- * hints; that costs a lookup or feigns a gap, and never hides one. */
-struct hint {
-  __u32 followed; /* how many of the sockets are in a run */
-  __u32 gaps;     /* changes whenever a read goes by unseen */
-};
-
 struct connection {
   __u64 inode;     /* tells a new socket from an old one at the same address or descriptor */
-  __u32 gaps_seen; /* the hint's, when the last run ended */
+  __u32 gaps_seen; /* its gap count when the last run ended */
   __u32 next_tcp_sequence;
   bool is_client;
   bool is_tcp;
@@ -34,7 +25,14 @@ struct connection {
 
 const volatile struct hk_command_table command_table = {0};
 struct hk_server_table server_table = {0};
-static struct hint hints[HINTS] = {0};
+
+/* Both of these are indexed by a hash of the socket. Sockets that share an entry cost each other a
+ * lookup or feign a gap, and never hide one. */
+enum { FOLLOWED_COUNTERS = 1 << 12, GAP_COUNTERS = 1 << 14 };
+/* How many of the sockets are in a run, a byte each, so that all of it takes one TLB entry. */
+static __u32 followed_counts[FOLLOWED_COUNTERS / 4] __attribute__((aligned(4096)));
+/* Changes whenever a read goes by unseen. TCP sockets can do without, as they count their bytes. */
+static __u32 gap_counts[GAP_COUNTERS];
 
 struct {
   __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);

@@ -5,12 +5,14 @@
 #include "parser/run.h"
 #include "sockets.h"
 
+enum { SHORT_CALLS_PER_TIMED = 4 };
+
 /* One call on one socket, as an adapter in hotkeyd.bpf.c saw it. */
 struct call {
   struct hk_server* server;
-  struct hint* hint;
   __u64 socket_id; /* whatever the hook can name the socket by most cheaply */
   __u64 buffer;
+  __u32 socket_hash;
   __u32 size;
   __u32 weight;
 };
@@ -26,24 +28,42 @@ HK_INLINE struct hk_server* current_server(void) {
   return 0;
 }
 
-HK_INLINE struct hint* hint_of(__u64 socket_id) {
-  return &hints[(socket_id * 0x9E3779B97F4A7C15ULL >> 40) & (HINTS - 1)];
+HK_INLINE __u32* gap_count(const struct call* call) {
+  return &gap_counts[call->socket_hash & (GAP_COUNTERS - 1)];
+}
+
+HK_INLINE bool may_be_followed(const struct call* call) {
+  return ((const __u8*)followed_counts)[call->socket_hash & (FOLLOWED_COUNTERS - 1)];
+}
+
+/* One draw serves a few reads in a row: a sampled read costs half as much when the one before has
+ * warmed the caches. The kernel's generator would double the cost of an unsampled read. Threads
+ * that race here share a draw, which biases nothing. */
+HK_INLINE __u32 draw(struct hk_server* server) {
+  if (++server->reads_of_draw >= server->reads_per_draw) {
+    server->reads_of_draw = 0;
+    server->random = server->random * 6364136223846793005ULL + 1442695040888963407ULL;
+  }
+  return server->random >> 32;
 }
 
 /* Tosses the coin for a read. Returns whether the read needs a closer look. */
-HK_INLINE bool consider_read(struct call* call) {
+HK_INLINE bool consider_read(struct call* call, bool known_tcp) {
   const __u32 period = *(const volatile __u32*)&call->server->period;
-  const bool chosen = period == 1 || (__u64)bpf_get_prandom_u32() * period >> 32 == 0;
+  const bool chosen = (__u64)draw(call->server) * period >> 32 == 0;
   call->weight = chosen ? period : 0;
-  if (chosen || call->hint->followed) return true;
-  call->hint->gaps++;
+  if (chosen || may_be_followed(call)) return true;
+  if (!known_tcp) ++*gap_count(call);
   return false;
 }
 
-HK_INLINE void set_followed(struct connection* connection, struct hint* hint, bool followed) {
-  if (followed != connection->followed) __sync_fetch_and_add(&hint->followed, followed ? 1 : -1);
+HK_INLINE void set_followed(const struct call* call, struct connection* connection, bool followed) {
+  if (!connection->is_tcp) connection->gaps_seen = *gap_count(call);
+  if (followed == connection->followed) return;
   connection->followed = followed;
-  connection->gaps_seen = hint->gaps;
+  const __u32 index = call->socket_hash & (FOLLOWED_COUNTERS - 1);
+  const __u32 one = 1U << (8 * (index % 4)); /* atomic additions come in whole words */
+  __sync_fetch_and_add(&followed_counts[index / 4], followed ? one : -one);
 }
 
 HK_INLINE struct hk_scratch* begin_parsing(const struct call* call,
@@ -54,6 +74,7 @@ HK_INLINE struct hk_scratch* begin_parsing(const struct call* call,
   struct hk_chunk* chunk = &scratch->output.chunk;
   chunk->time_ns = bpf_ktime_get_ns();
   chunk->connection = connection->inode;
+  chunk->draw = call->server->random >> 16;
   chunk->pid = call->server->pid;
   __builtin_memcpy(__builtin_assume_aligned(chunk->address, 8), connection->address, 16);
   scratch->stream = connection->stream;
@@ -69,13 +90,19 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
                            const struct hk_scratch* scratch) {
   const struct hk_stream* stream = &scratch->stream;
   connection->stream = *stream;
-  set_followed(connection, call->hint,
+  set_followed(call, connection,
                hk_needs_next_write(stream) || hk_needs_next_read(stream, call->server->period));
   struct hk_server_counters* counters = &call->server->counters;
   add_to(&counters->lost_commands, scratch->losses.commands);
   add_to(&counters->unparsed_bytes, scratch->losses.unparsed_bytes);
   add_to(&counters->encrypted_bytes, scratch->losses.encrypted_bytes);
-  add_to(&counters->spent_ns, bpf_ktime_get_ns() - scratch->output.chunk.time_ns);
+  /* Reading the clock is a good part of a short call's cost, so only some are timed. */
+  const __u64 began = scratch->output.chunk.time_ns;
+  const bool is_short = call->size < HK_WINDOW_BYTES;
+  if (is_short && (began * 0x9E3779B97F4A7C15ULL >> 32) % SHORT_CALLS_PER_TIMED) return;
+  const __u64 calls = is_short ? SHORT_CALLS_PER_TIMED : 1;
+  add_to(&counters->spent_ns, (bpf_ktime_get_ns() - began) * calls);
+  if (call->weight) add_to(&counters->reads, calls);
 }
 
 /* A Unix socket counts no bytes. Its read is the first if the socket is younger than the watch,
@@ -83,7 +110,7 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
 HK_INLINE bool unix_read_first_bytes(const struct call* call, __u64 inode,
                                      const struct connection* earlier) {
   const bool no_gap =
-      earlier ? earlier->followed || earlier->gaps_seen == call->hint->gaps : call->hint->gaps == 0;
+      earlier ? earlier->followed || earlier->gaps_seen == *gap_count(call) : *gap_count(call) == 0;
   return no_gap && (call->server->flags & HK_SERVER_OLDER_SOCKETS_LISTED) &&
          !bpf_map_lookup_elem(&older_sockets, &inode);
 }
@@ -94,7 +121,7 @@ HK_INLINE struct connection* open_connection(const struct call* call,
                                              struct socket_identity identity,
                                              struct connection* earlier, bool* at_first_byte) {
   const bool young = unix_read_first_bytes(call, identity.inode, earlier);
-  if (earlier) set_followed(earlier, call->hint, false);
+  if (earlier) set_followed(call, earlier, false);
   const __u64 id = call->socket_id;
   bpf_map_update_elem(&connections, &id, &blank_connection, BPF_ANY);
   struct connection* connection = bpf_map_lookup_elem(&connections, &id);
@@ -106,17 +133,17 @@ HK_INLINE struct connection* open_connection(const struct call* call,
   } else {
     *at_first_byte = young && family_of(identity.sock) == AF_UNIX;
     /* Should the map forget this socket, it must not pass for a new one. */
-    if (!call->hint->gaps) call->hint->gaps++;
+    if (!*gap_count(call)) ++*gap_count(call);
   }
   return connection;
 }
 
 HK_INLINE bool missed_a_read(const struct call* call, struct connection* connection,
-                             const struct sock* sock) {
+                             struct socket_identity identity) {
   if (!connection->is_tcp)
-    return !connection->followed && connection->gaps_seen != call->hint->gaps;
+    return !connection->followed && connection->gaps_seen != *gap_count(call);
   const __u32 expected = connection->next_tcp_sequence;
-  connection->next_tcp_sequence = tcp_read_sequence(sock);
+  connection->next_tcp_sequence = identity.tcp_sequence;
   return connection->next_tcp_sequence - call->size != expected;
 }
 
@@ -139,11 +166,11 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
     return;
   }
   if (!call->weight && !(same && hk_needs_next_read(&connection->stream, call->server->period))) {
-    if (connection) {
+    if (connection && connection->followed) {
       hk_lose_position(&connection->stream);
-      set_followed(connection, call->hint, false);
+      set_followed(call, connection, false);
     }
-    call->hint->gaps++;
+    ++*gap_count(call);
     return;
   }
 
@@ -152,16 +179,18 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
   if (!connection || !connection->is_client || connection->stream.cluster_bus) return;
   struct hk_scratch* scratch = begin_parsing(call, connection, LANE_READ, false);
   if (!scratch) return;
-  if (missed_a_read(call, connection, identity.sock)) hk_lose_position(&scratch->stream);
+  if (missed_a_read(call, connection, identity)) hk_lose_position(&scratch->stream);
   hk_take_read(LANE_READ, call->weight, at_first_byte);
   end_parsing(call, connection, scratch);
 }
 
 /* A read always comes first and has checked the socket's identity. */
-HK_INLINE void take_write(const struct call* call, bool vectored) {
+HK_INLINE void take_write(struct call* call, bool vectored) {
   const __u64 id = call->socket_id;
   struct connection* connection = bpf_map_lookup_elem(&connections, &id);
   if (!connection || !hk_needs_next_write(&connection->stream)) return;
+  if (!call->server) call->server = current_server();
+  if (!call->server) return;
   const struct hk_scratch* scratch = begin_parsing(call, connection, LANE_WRITE, vectored);
   if (!scratch) return;
   hk_take_write(LANE_WRITE);

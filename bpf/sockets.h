@@ -9,7 +9,12 @@
 struct socket_identity {
   const struct sock* sock; /* null if the descriptor is not a socket */
   __u64 inode;
+  __u32 tcp_sequence; /* of the next byte to read; meaningless for other protocols */
 };
+
+HK_INLINE __u32 tcp_read_sequence(const struct sock* sock) {
+  return BPF_CORE_READ((const struct tcp_sock*)sock, copied_seq);
+}
 
 HK_INLINE struct socket_identity socket_of_descriptor(__u32 descriptor) {
   const struct task_struct* task = (const struct task_struct*)bpf_get_current_task();
@@ -19,7 +24,15 @@ HK_INLINE struct socket_identity socket_of_descriptor(__u32 descriptor) {
   const struct inode* inode = BPF_CORE_READ(file, f_inode);
   if ((BPF_CORE_READ(inode, i_mode) & S_IFMT) != S_IFSOCK) return (struct socket_identity){0};
   const struct socket* socket = BPF_CORE_READ(file, private_data);
-  return (struct socket_identity){BPF_CORE_READ(socket, sk), BPF_CORE_READ(inode, i_ino)};
+  const struct sock* sock = BPF_CORE_READ(socket, sk);
+  return (struct socket_identity){sock, BPF_CORE_READ(inode, i_ino), tcp_read_sequence(sock)};
+}
+
+/* The verifier knows this pointer's type, so these are plain loads. */
+HK_INLINE struct socket_identity socket_of_tracepoint(struct sock* sock) {
+  const struct tcp_sock* tcp = bpf_skc_to_tcp_sock(sock);
+  return (struct socket_identity){sock, sock->sk_socket->file->f_inode->i_ino,
+                                  tcp ? tcp->copied_seq : 0};
 }
 
 HK_INLINE __u16 family_of(const struct sock* sock) {
@@ -48,10 +61,6 @@ HK_INLINE void describe_socket(struct connection* connection, const struct sock*
   } else if (bpf_core_field_exists(sock->__sk_common.skc_v6_daddr)) {
     bpf_core_read(connection->address, 16, &sock->__sk_common.skc_v6_daddr);
   }
-}
-
-HK_INLINE __u32 tcp_read_sequence(const struct sock* sock) {
-  return BPF_CORE_READ((const struct tcp_sock*)sock, copied_seq);
 }
 
 /* Whether the `size` bytes just read were the connection's first. A segment that arrives between

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <random>
 #include <utility>
 
 #include "capture/server_table.hpp"
@@ -14,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Holds the agent itself to about 2% of a core.
-constexpr double kSamplesPerSecond = 25'000;
+constexpr double kSamplesPerSecond = 14'000;
 
 std::uint64_t monotonic_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -34,9 +35,10 @@ Capture::Capture(const Settings& settings, SampleSink& sink)
       probes_(settings.hook, [this](auto chunk) { decoder_.take_chunk(chunk); }) {}
 
 void Capture::watch(int pid, std::uint16_t port) {
-  hk_server* shared = add_server(
-      probes_.servers(),
-      {.pid = static_cast<std::uint32_t>(pid), .period = fixed_period_.value_or(1), .port = port});
+  hk_server* shared = add_server(probes_.servers(), {.pid = static_cast<std::uint32_t>(pid),
+                                                     .period = fixed_period_.value_or(1),
+                                                     .port = port,
+                                                     .random = std::random_device{}()});
   if (!shared)
     throw Failure(fmt::format("no room to watch process {}", pid),
                   fmt::format("one agent watches up to {} servers", HK_MAX_SERVERS - 1));
@@ -78,15 +80,17 @@ void Capture::regulate(int pid, const Activity& activity) {
   Watched& watched = watched_.at(pid);
   report_blindness(pid, watched);
   if (fixed_period_) return;
-  const auto spent_ns = growth(watched.shared->counters.spent_ns, watched.seen.spent_ns);
-  const std::uint32_t period =
-      watched.control.update({.seconds = activity.seconds,
-                              .server_cpu_seconds = activity.server_cpu_seconds,
-                              .hook_seconds = static_cast<double>(spent_ns) / 1e9,
-                              .samples = activity.samples},
-                             kSamplesPerSecond);
-  // A store would take the cache line from the server even if it changed nothing.
-  if (period != watched.shared->period) std::atomic_ref(watched.shared->period).store(period);
+  hk_server_counters& counters = watched.shared->counters;
+  const auto spent_ns = growth(counters.spent_ns, watched.seen.spent_ns);
+  const std::uint32_t period = watched.control.update(
+      {.seconds = activity.seconds,
+       .server_cpu_seconds = activity.server_cpu_seconds,
+       .hook_seconds = static_cast<double>(spent_ns) / 1e9,
+       .samples = activity.samples,
+       .reads = static_cast<double>(growth(counters.reads, watched.seen.reads))},
+      kSamplesPerSecond);
+  std::atomic_ref(watched.shared->period).store(period);
+  std::atomic_ref(watched.shared->reads_per_draw).store(watched.control.reads_per_draw());
 }
 
 void Capture::finish() {

@@ -27,7 +27,7 @@ class Conversation {
   struct Context {
     Client& client;
     SampleSink& sink;
-    std::uint64_t run;
+    std::uint32_t draw;
   };
 
   void decode(std::span<const std::byte> records, std::uint64_t time_ns) {

@@ -33,6 +33,7 @@ void Decoder::take_chunk(std::span<const std::byte> chunk) {
     connection.out_of_step = true;
   }
   connection.next_sequence = header.sequence + 1;
+  if (!has(HK_CHUNK_REPLIES)) connection.draw = header.draw;
   // A server does not write while it is reading a value.
   if (has(HK_CHUNK_POSITION_KNOWN | HK_CHUNK_REPLIES)) connection.believed = true;
 
@@ -72,7 +73,7 @@ Decoder::Connection& Decoder::connection_for(const hk_chunk& header) {
 }
 
 Conversation::Context Decoder::context_of(Connection& connection) {
-  return {connection.client, sink_, ++runs_};
+  return {connection.client, sink_, connection.draw};
 }
 
 // Requests found after a gap are believed once the server answers, or if it is not meant to yet.

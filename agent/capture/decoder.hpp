@@ -36,6 +36,7 @@ class Decoder {
     Client client;
     std::unique_ptr<Conversation> conversation;  // only while something waits
     std::uint64_t last_seen_ns = 0;
+    std::uint32_t draw = 0;
     std::uint32_t booked_bytes = 0;
     std::uint16_t next_sequence = 0;
     bool believed = false;     // its requests are not bytes inside a value
@@ -59,7 +60,6 @@ class Decoder {
   absl::flat_hash_set<std::uint64_t> waiting_;
   std::vector<std::unique_ptr<Conversation>> spare_;
   std::size_t waiting_bytes_ = 0;
-  std::uint64_t runs_ = 0;
 };
 
 }  // namespace hotkeyd

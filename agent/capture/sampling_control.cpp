@@ -6,13 +6,17 @@
 namespace hotkeyd {
 namespace {
 
-// The promise is 1% of the server's CPU time. The rest of that goes to what the hooks cannot time:
-// the calls that are not sampled, and the cache lines that the sampled ones take from the server.
-constexpr double kShareOfServer = 0.005;
-// So that a quiet server is counted exactly.
+// The budget is the larger of these two, so that a quiet server is counted exactly.
+constexpr double kShareOfServer = 0.01;
 constexpr double kShareOfCore = 0.003;
+// The hooks time only their parsing. With the lookups before it, and the cache lines that it takes
+// from the server, a sampled call costs about this much more. Measured with ./dev bench.
+constexpr double kCostPerTimedCost = 2;
 // A quiet server may run up this many seconds' worth of budget, so that a burst is exact too.
-constexpr double kOverdraftSeconds = 10;
+constexpr double kOverdraftSeconds = 20;
+// Reads share a draw only while that leaves plenty of independent ones.
+constexpr double kLeastWinsPerSecond = 300;
+constexpr double kMostReadsPerDraw = 8;
 constexpr double kSmoothingSeconds = 0.4;
 
 }  // namespace
@@ -25,9 +29,10 @@ std::uint32_t SamplingControl::update(const Usage& usage, double samples_per_sec
   };
   smooth(full_cost_, usage.hook_seconds * period_);
   smooth(demand_, usage.samples * period_);
+  smooth(reads_, usage.reads * period_);
   smooth(server_cpu_, usage.server_cpu_seconds);
 
-  const double budget = std::max(kShareOfServer * server_cpu_, kShareOfCore);
+  const double budget = std::max(kShareOfServer * server_cpu_, kShareOfCore) / kCostPerTimedCost;
   const double budget_used =
       std::max(usage.hook_seconds / budget, usage.samples / samples_per_second);
   if (period_ == 1) {
@@ -38,6 +43,11 @@ std::uint32_t SamplingControl::update(const Usage& usage, double samples_per_sec
   const double wanted = std::max(full_cost_ / budget, demand_ / samples_per_second);
   period_ = static_cast<std::uint32_t>(std::clamp<double>(std::ceil(wanted), 1, kLongestPeriod));
   return period_;
+}
+
+std::uint16_t SamplingControl::reads_per_draw() const {
+  return static_cast<std::uint16_t>(
+      std::clamp(reads_ / period_ / kLeastWinsPerSecond, 1.0, kMostReadsPerDraw));
 }
 
 }  // namespace hotkeyd

@@ -15,12 +15,14 @@ class SamplingControl {
     double server_cpu_seconds = 0;
     double hook_seconds = 0;  // in sampled calls
     double samples = 0;
+    double reads = 0;  // sampled ones
   };
 
   // `samples_per_second` is this server's part of what the agent can afford to take in.
   std::uint32_t update(const Usage& usage, double samples_per_second);
 
   [[nodiscard]] std::uint32_t period() const { return period_; }
+  [[nodiscard]] std::uint16_t reads_per_draw() const;
   // Samples a second, were every request taken.
   [[nodiscard]] double demand() const { return demand_; }
 
@@ -29,6 +31,7 @@ class SamplingControl {
   double full_cost_ = 0;  // in cores, were every request taken
   double server_cpu_ = 0;
   double demand_ = 0;
+  double reads_ = 0;  // a second, sampled or not
   double overdraft_seconds_ = 0;
 };
 

@@ -28,7 +28,7 @@ struct RequestSample {
   int pid = 0;
   const Command* command = nullptr;
   std::uint32_t weight = 1;  // how many requests it stands for
-  std::uint64_t run = 0;     // requests that were sampled together share this
+  std::uint32_t draw = 0;    // requests that were sampled together share this
   bool repeated = false;
   Pairing pairing = Pairing::waiting;
   std::uint32_t bytes_in = 0;

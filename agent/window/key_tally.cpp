@@ -8,11 +8,11 @@ namespace {
 
 constexpr double kDeviations = 3;
 
-// A run that is taken with probability 1/w and holds x adds w(w-1)x² to the variance.
-void add_sample(Estimate& estimate, double weight, double amount, float& amount_in_run) {
+// A draw that wins with probability 1/w and holds x adds w(w-1)x² to the variance.
+void add_sample(Estimate& estimate, double weight, double amount, float& amount_in_draw) {
   estimate.value += weight * amount;
-  estimate.variance += weight * (weight - 1) * amount * ((2 * amount_in_run) + amount);
-  amount_in_run += static_cast<float>(amount);
+  estimate.variance += weight * (weight - 1) * amount * ((2 * amount_in_draw) + amount);
+  amount_in_draw += static_cast<float>(amount);
 }
 
 }  // namespace
@@ -20,14 +20,14 @@ void add_sample(Estimate& estimate, double weight, double amount, float& amount_
 void KeyTally::add(const RequestSample& request, const KeySample& key) {
   const double weight = request.weight;
   has_news_ = true;
-  if (std::exchange(run_, request.run) != request.run) run_count_ = run_bytes_ = 0;
+  if (std::exchange(draw_, request.draw) != request.draw) drawn_count_ = drawn_bytes_ = 0;
   const double new_bytes_in = request.repeated ? 0 : key.bytes_in;
-  add_sample(measure_.bytes, weight, new_bytes_in + key.bytes_out, run_bytes_);
+  add_sample(measure_.bytes, weight, new_bytes_in + key.bytes_out, drawn_bytes_);
   pairing_.add(request);
   if (request.pairing == Pairing::paired) add_reply(request, key);
   if (request.repeated) return;
 
-  add_sample(measure_.count, weight, 1, run_count_);
+  add_sample(measure_.count, weight, 1, drawn_count_);
   bytes_in_ += weight * new_bytes_in;
   if (request.command->writes) writes_ += weight;
   commands_.add(request.command, weight);

@@ -69,10 +69,10 @@ class KeyTally {
   double timed_ = 0;
   double reply_seconds_ = 0;
 
-  // Accesses in one run are sampled together, which adds to the variance.
-  std::uint64_t run_ = 0;
-  float run_count_ = 0;
-  float run_bytes_ = 0;
+  // Accesses of one draw are sampled together, which adds to the variance.
+  std::uint32_t draw_ = 0;
+  float drawn_count_ = 0;
+  float drawn_bytes_ = 0;
 
   Breakdown<const Command*> commands_;
   Breakdown<ClientAddress> clients_;

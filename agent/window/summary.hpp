@@ -42,7 +42,7 @@ enum Ranking : std::uint8_t { kCommands, kClients, kPatterns, kSlots, kRankings 
 
 // Everything about one server over one stretch of time, in bounded space.
 struct Summary {
-  static constexpr std::size_t kMostKeys = 12'288;
+  static constexpr std::size_t kMostKeys = 10'240;
 
   ServerTally server;
   TopTable<KeyTally> keys{kMostKeys};

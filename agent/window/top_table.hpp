@@ -43,6 +43,8 @@ class TopTable {
     if (rows_.size() == capacity_ && !index_.contains(id)) evict_half(evicted);
     const auto [place, added] = index_.try_emplace(id, static_cast<std::uint32_t>(rows_.size()));
     if (!added) return rows_[place->second];
+    // Pages count only once touched, whereas doubling would leave each old copy on the heap.
+    if (rows_.size() == kSmall) rows_.reserve(capacity_);
     Row& row = rows_.emplace_back();
     row.id = id;
     row.head_start = error_;  // it may have had this much before it was last evicted
@@ -61,7 +63,7 @@ class TopTable {
 
   // Keeps its memory for the next round, unless the load has fallen.
   void clear() {
-    if (rows_.size() < rows_.capacity() / 8 && rows_.capacity() > 64) {
+    if (rows_.size() < kSmall / 4 && rows_.capacity() > kSmall) {
       *this = TopTable(capacity_);
       return;
     }
@@ -71,6 +73,8 @@ class TopTable {
   }
 
  private:
+  static constexpr std::size_t kSmall = 256;
+
   template <typename Evicted>
   void evict_half(Evicted& evicted) {
     const auto priority = [](const Row& row) { return row.head_start + row.load(); };

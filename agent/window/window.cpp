@@ -8,7 +8,7 @@ namespace {
 
 constexpr double kBuckets = 20;
 constexpr double kClockSlack = 0.2;  // seconds; slots end on a tick, so their lengths vary a little
-constexpr std::size_t kLeastDetailed = 192;
+constexpr std::size_t kLeastDetailed = 128;
 // Every key keeps its count while the window has at most this many. Beyond that, a bucket counts
 // only keys that have about a thousandth of its load or more.
 constexpr std::size_t kMostExactKeys = Summary::kMostKeys;
@@ -52,7 +52,11 @@ std::vector<Part> as_parts(const std::vector<Counted>& rows) {
 
 }  // namespace
 
-Window::Window(std::optional<double> seconds, std::size_t top) : seconds_(seconds), top_(top) {}
+Window::Window(std::optional<double> seconds, std::size_t top, std::size_t keys)
+    : seconds_(seconds), top_(top), open_{.keys = TopTable<KeyTally>(keys)} {}
+
+// Of each ranking, in a bucket. There are fewer commands than this.
+std::size_t Window::rows_kept() const { return std::max<std::size_t>(top_, 512); }
 
 void Window::add(const Summary& slot) {
   const bool fills_bucket =
@@ -76,7 +80,7 @@ void Window::seal(const Summary& summary) {
   bucket.details.reserve(detailed.size());
   for (const std::uint64_t id : detailed) bucket.details.push_back(*summary.keys.find(id));
   for (std::size_t i = 0; i < kRankings; ++i)
-    bucket.rankings[i] = top_rows(summary.rankings[i].rows(), std::max(top_, 2 * kLeastDetailed));
+    bucket.rankings[i] = top_rows(summary.rankings[i].rows(), rows_kept());
 }
 
 // Returns the keys whose details are worth keeping: the heaviest now, and over the window.
@@ -144,7 +148,8 @@ std::vector<std::uint64_t> Window::top_keys() const {
 }
 
 std::vector<Counted> Window::ranking(Ranking which, std::size_t length) const {
-  TopTable<Counted> all = open_.rankings.at(which);
+  TopTable<Counted> all((buckets_.size() + 1) * rows_kept());
+  merge_into(all, top_rows(open_.rankings.at(which).rows(), rows_kept()));
   for (const Bucket& bucket : buckets_) merge_into(all, bucket.rankings.at(which));
   std::vector<Counted> top = top_rows(all.rows(), length);
   std::ranges::sort(top, [](const Counted& a, const Counted& b) {

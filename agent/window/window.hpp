@@ -22,7 +22,7 @@ namespace hotkeyd {
 class Window {
  public:
   // Without a length nothing ever leaves. `top` is the length of each ranking.
-  Window(std::optional<double> seconds, std::size_t top);
+  Window(std::optional<double> seconds, std::size_t top, std::size_t keys = Summary::kMostKeys);
 
   void add(const Summary& slot);
 
@@ -46,6 +46,7 @@ class Window {
     std::array<std::vector<Counted>, kRankings> rankings;
   };
 
+  [[nodiscard]] std::size_t rows_kept() const;
   void seal(const Summary& summary);
   std::vector<std::uint64_t> book_volumes(const Summary& summary, Bucket& bucket);
   void expire();

@@ -13,12 +13,12 @@ enum {
 
 HK_INLINE bool hk_opens_array(const __u8* text) { return text[0] == '*' && hk_is_digit(text[1]); }
 
-/* Expects a freshly filled window. Returns the entry's offset in it, or HK_NO_ENTRY. */
+/* Expects a freshly filled window. Returns the offset of an entry past its start, or HK_NO_ENTRY.
+ */
 HK_GLOBAL int hk_find_entry(__u32 lane) {
   const struct hk_scratch* scratch = hk_scratch_of(lane);
   if (!scratch) return HK_NO_ENTRY;
   const struct hk_input* input = &scratch->input;
-  if (input->size == 1 ? input->window[0] == '*' : hk_opens_array(input->window)) return 0;
   if (input->size < HK_LONG_READ) return HK_NO_ENTRY;
   for (int offset = 1; offset < HK_ENTRY_REACH; offset++)
     if (input->window[offset - 1] == '\n' && hk_opens_array(input->window + offset)) return offset;

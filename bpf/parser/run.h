@@ -25,12 +25,20 @@ HK_GLOBAL int hk_parse_round(__u32 lane, __u32 replies) {
 }
 
 /* Returns HK_CONTINUE if the steps ran out. */
-HK_GLOBAL int hk_parse(__u32 lane, __u32 replies) {
+HK_GLOBAL int hk_parse_rounds(__u32 lane, __u32 replies) {
   for (int i = 0; i < HK_ROUNDS; i++) {
     const int step = hk_parse_round(lane, replies);
     if (step != HK_CONTINUE) return step;
   }
   return HK_CONTINUE;
+}
+
+/* A lone command and its reply take a step or two, and are spared the calls to the loops. */
+HK_INLINE int hk_parse(__u32 lane, bool replies) {
+  int step = HK_CONTINUE;
+  for (int i = 0; i < 2 && step == HK_CONTINUE; i++)
+    step = replies ? hk_reply_step(lane) : hk_request_step(lane);
+  return step == HK_CONTINUE ? hk_parse_rounds(lane, replies) : step;
 }
 
 HK_INLINE bool hk_inside_sampled_request(const struct hk_stream* stream) {
@@ -103,7 +111,8 @@ HK_GLOBAL int hk_enter(__u32 lane, __u32 at_first_byte) {
     return true;
   }
 
-  const int entry = hk_find_entry(lane);
+  const bool opens = input->size == 1 ? input->window[0] == '*' : hk_opens_array(input->window);
+  const int entry = opens ? 0 : hk_find_entry(lane);
   if (entry == HK_NO_ENTRY) {
     hk_fail_to_start(scratch, input->size, !stream->encrypted && hk_looks_inline(lane));
     return false;

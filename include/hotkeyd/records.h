@@ -25,7 +25,8 @@ enum hk_chunk_flag {
 
 struct hk_chunk {
   __u64 time_ns;    /* CLOCK_MONOTONIC */
-  __u64 connection; /* the socket's inode */
+  __u32 connection; /* the socket's inode */
+  __u32 draw;       /* equal in reads that one toss of the coin chose */
   __u32 pid;
   __u16 sequence; /* counts the connection's chunks, so that a lost one shows */
   __u16 flags;

@@ -12,20 +12,24 @@ enum hk_server_flag {
 /* The hooks only add to these. Bytes are scaled for sampling. */
 struct hk_server_counters {
   __u64 spent_ns; /* in sampled calls */
+  __u64 reads;    /* sampled ones */
   __u64 lost_commands;
   __u64 unparsed_bytes;
   __u64 encrypted_bytes;
-  __u64 unused[4];
+  __u64 unused[3];
 };
 
-/* The first cache line is read on every socket call, so what is written often has its own. */
+/* All that an unsampled read needs is in the first cache line. */
 struct hk_server {
   __u32 pid;
   __u32 period; /* one read in this many is sampled */
   __u32 next;   /* in the bucket's chain */
   __u32 flags;
   __u32 port; /* a client port, or 0 */
-  __u32 unused[11];
+  __u16 reads_per_draw;
+  __u16 reads_of_draw; /* the hooks write this and the next */
+  __u64 random;
+  __u64 unused[4];
   struct hk_server_counters counters;
 } __attribute__((aligned(64)));
 HK_ASSERT_SIZE(struct hk_server, 128);

@@ -14,7 +14,7 @@ class WindowTest : public testing::Test {
   void access(const std::string& key, std::uint32_t count, std::uint32_t bytes_out = 10) {
     const RequestSample request{.command = &get_,
                                 .weight = count,
-                                .run = ++runs_,
+                                .draw = ++draws_,
                                 .pairing = Pairing::paired,
                                 .bytes_out = bytes_out};
     recorder_.take_request(request);
@@ -45,7 +45,7 @@ class WindowTest : public testing::Test {
  private:
   const Command get_{"get"};
   SlotRecorder recorder_;
-  std::uint64_t runs_ = 0;
+  std::uint32_t draws_ = 0;
 };
 
 TEST_F(WindowTest, SlidesAndForgets) {
