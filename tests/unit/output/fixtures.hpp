@@ -17,7 +17,11 @@ inline constexpr std::string_view kToken = "f3a9c1d27be84f60a5d19c3e7b2a8f41";
 inline KeyView key_at(std::string_view name, double qps, Heat heat = Heat::normal) {
   KeyView key{.name = make_key_name(name), .count = qps * 10, .qps = qps, .qps_at_least = qps};
   key.reads = key.count;
-  key.verdict = {heat, {Reason::rate}, qps / 2000, kNoon - std::chrono::milliseconds(7750), qps, 0};
+  key.verdict = {.heat = heat,
+                 .reasons = {Reason::rate},
+                 .score = qps / 2000,
+                 .onset = kNoon - std::chrono::milliseconds(7750),
+                 .peak_qps = qps};
   return key;
 }
 
