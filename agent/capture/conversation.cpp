@@ -38,13 +38,18 @@ void Conversation::settle(const Context& context) {
   }
   auto reply = replies.begin();
   std::size_t index = 0;
+  std::uint64_t blocked_until_ns = 0;
   for (const Backlog::Request& request : waiting()) {
     Answer answer{.pairing = Pairing::paired, .kind = HK_REPLY_QUEUED};
     if (!is_silent(request)) {
       answer = {Pairing::paired, reply->record.kind, reply->record.bytes,
                 backlog_.elements_of(*reply), reply->time_ns};
+      // Requests behind a blocking one share its wait.
+      if (entry_of(request).command.blocks) blocked_until_ns = reply->time_ns;
+      if (request.time_ns <= blocked_until_ns) answer.time_ns.reset();
       ++reply;
       if (answer.kind == HK_REPLY_QUEUED) {
+        if (queued_.empty()) before_transaction_ = context.client;
         queued_.copy_request(backlog_, request);
         answer = {};
       } else if (!queued_.empty()) {
@@ -67,12 +72,15 @@ void Conversation::end_transaction(const Context& context, const Backlog::Reques
   const auto queued = queued_.requests();
   const bool ran = name == "exec" && answer.elements.size() >= queued.size();
   const auto results = answer.elements.last(ran ? queued.size() : 0);
+  // A queued SELECT or SETNAME holds only if it ran.
+  context.client = before_transaction_;
   for (std::size_t i = 0; i < queued.size(); ++i) {
     const hk_reply_record result = ran ? results[i] : hk_reply_record{.kind = HK_REPLY_QUEUED};
     report(context, queued_, queued[i],
            {.pairing = Pairing::paired, .kind = result.kind, .bytes = result.bytes + kQueuedBytes},
            true);
   }
+  if (!ran) context.client = before_transaction_;
   answer.bytes = bytes_left(answer.bytes, results);
   queued_.clear();
 }
@@ -127,7 +135,7 @@ void Conversation::report(const Context& context, const Backlog& backlog,
                        .client = context.client.address,
                        .client_name = context.client.name,
                        .database = context.client.database};
-  if (answer.time_ns && !entry.command.blocks)
+  if (answer.time_ns)
     sample.reply_seconds = static_cast<double>(*answer.time_ns - request.time_ns) / 1e9;
   context.sink.take_request(sample);
   if (!about_client) report_keys(context, backlog, request, answer, sample);

@@ -77,6 +77,7 @@ class Conversation {
   Backlog backlog_;
   std::size_t counted_ = 0;  // how many of its requests
   Backlog queued_;           // counted, and waiting for EXEC
+  Client before_transaction_;
 };
 
 inline const CommandCatalog::Entry& entry_of(const Backlog::Request& request) {
