@@ -18,7 +18,7 @@ class Load:
 
     def __init__(self, server, commands, rate):
         self.sent = 0
-        self._connection = server.connect()
+        self.connection = server.connect()
         self._requests = cycle([encode(*words) for words in commands])
         self._rate = rate
         self._stopping = Event()
@@ -38,7 +38,7 @@ class Load:
         while not self._stopping.is_set():
             due = int((time.monotonic() - start) * self._rate) - self.sent
             batch = min(due, LARGEST_BATCH)
-            self._connection.exchange(b"".join(islice(self._requests, batch)), batch)
+            self.connection.exchange(b"".join(islice(self._requests, batch)), batch)
             self.sent += batch
             if batch == due:
                 self._stopping.wait(0.005)
