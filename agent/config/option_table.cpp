@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "config/values.hpp"
+#include "model/failure.hpp"
 
 namespace hotkeyd::config {
 namespace {
@@ -22,11 +23,24 @@ Option flag(const char* group, const char* name, const char* help, bool Settings
           }};
 }
 
-Option threshold(const char* name, const char* help, double Thresholds::* field) {
+Option threshold(const char* name, const char* help, double Thresholds::* field,
+                 double (*convert)(const Assignment&) = to_positive_number) {
   return {kDetection, name, "X", fmt::format("{} (default {})", help, Thresholds{}.*field),
-          [field](Settings& settings, const Assignment& given) {
-            settings.thresholds.*field = to_positive_number(given);
+          [field, convert](Settings& settings, const Assignment& given) {
+            settings.thresholds.*field = convert(given);
           }};
+}
+
+void add_pattern_rule(Settings& settings, const Assignment& given) {
+  constexpr std::size_t kMostRules = 32;  // each is tried on every sampled key
+  std::vector<std::string>& rules = settings.pattern_rules;
+  std::string rule = to_pattern_rule(given);
+  if (std::ranges::count(rules, rule) != 0) return;
+  if (rules.size() == kMostRules) {
+    throw UsageError(fmt::format("{} is given more than {} times", given.label(), kMostRules),
+                     "keep only the rules for families that are not learnt well");
+  }
+  rules.push_back(std::move(rule));
 }
 
 void add_pids(Settings& settings, const Assignment& given) {
@@ -53,7 +67,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 const std::vector<Option>& option_table() {
   static const std::vector<Option> kTable{
-      {kRun, "pid", "N", "Watch this Redis or Valkey process; repeatable", add_pids, true},
+      {kRun, "pid", "N", "Watch this Redis or Valkey process; repeatable", add_pids, true, true},
       {kRun, "duration", "T", "Run this long, print one report and exit",
        [](auto& settings, auto& given) { settings.duration = to_duration(given, "1ms", "365d"); }},
 
@@ -82,6 +96,8 @@ const std::vector<Option>& option_table() {
        [](auto& settings, auto& given) {
          settings.hook = static_cast<Hook>(to_choice(given, {"auto", "socket", "syscall"}));
        }},
+      {kCounting, "pattern", "GLOB", "Count matching keys as one pattern; repeatable",
+       add_pattern_rule, true},
 
       threshold("hot-rate", "Requests/s, if it is an outlier", &Thresholds::rate),
       threshold("hot-rate-alone", "Requests/s, outlier or not", &Thresholds::rate_alone),
@@ -89,6 +105,19 @@ const std::vector<Option>& option_table() {
                 &Thresholds::outlier_ratio),
       threshold("outlier-spread", "Outlier: deviations above that median",
                 &Thresholds::outlier_spread),
+      {kDetection, "hot-bandwidth", "SIZE", "Bytes/s, in and out together (default 10MB)",
+       [](auto& settings, auto& given) { settings.thresholds.bandwidth = to_bytes(given); }},
+      threshold("busy-rate", "Requests/s from which misses and surges count",
+                &Thresholds::busy_rate),
+      threshold("miss-ratio", "Share of a busy key's reads that miss", &Thresholds::miss_ratio,
+                to_share),
+      threshold("surge-ratio", "Times a busy key's usual share", &Thresholds::surge_ratio),
+      threshold("dominant-share", "Share at which a pattern dominates", &Thresholds::dominant_share,
+                to_share),
+      threshold("count-weight", "Of the count, in the score", &Thresholds::count_weight, to_weight),
+      threshold("rate-weight", "Of the rate, in the score", &Thresholds::rate_weight, to_weight),
+      threshold("miss-weight", "Of the miss ratio, in the score", &Thresholds::miss_weight,
+                to_weight),
   };
   return kTable;
 }

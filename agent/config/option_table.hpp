@@ -19,6 +19,7 @@ struct Option {
   std::string help;
   std::function<void(Settings&, const Assignment&)> apply;
   bool repeatable = false;
+  bool takes_list = false;  // of several words on the command line
 };
 
 // In the order of the help.

@@ -38,7 +38,7 @@ void declare_options(CLI::App& app) {
                                 : app.add_option(name, option.help)->type_name(option.value_name);
     declared->group(option.group)->take_all();
     // Lets `--pid $(pidof redis-server)` name several processes.
-    if (option.repeatable) declared->allow_extra_args();
+    if (option.takes_list) declared->allow_extra_args();
   }
 }
 

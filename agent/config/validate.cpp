@@ -48,6 +48,7 @@ Settings validate(const Source& file, const Source& command_line) {
   // The command line also wins over what it would otherwise add to or conflict with.
   const Settings typed = assign(command_line);
   if (!typed.pids.empty()) settings.pids.clear();
+  if (!typed.pattern_rules.empty()) settings.pattern_rules.clear();
   if (typed.exact) settings.sample_every.reset();
   if (typed.sample_every) settings.exact = false;
   settings = assign(command_line, settings);

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -12,6 +11,7 @@
 
 #include "config/text.hpp"
 #include "model/failure.hpp"
+#include "model/key_name.hpp"
 
 namespace hotkeyd::config {
 namespace {
@@ -29,16 +29,23 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
-// NaN, which is within no bounds, if `text` is not a duration.
-double parse_milliseconds(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, double>, 5> kUnits{
-      {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}}};
-  for (const auto& [unit, milliseconds] : kUnits) {
-    if (!text.ends_with(unit)) continue;
-    text.remove_suffix(unit.size());
-    return parse_number<double>(trim(text)).value_or(NAN) * milliseconds;
+struct Unit {
+  std::string_view suffix;
+  double factor;
+};
+
+// By the first of `units` that ends `text`. NaN, which is within no bounds, if it is no quantity.
+double parse_quantity(std::string_view text, std::initializer_list<Unit> units) {
+  for (const auto& [suffix, factor] : units) {
+    if (!text.ends_with(suffix)) continue;
+    text.remove_suffix(suffix.size());
+    return parse_number<double>(trim(text)).value_or(NAN) * factor;
   }
   return NAN;
+}
+
+double parse_milliseconds(std::string_view text) {
+  return parse_quantity(text, {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}});
 }
 
 bool is_address(int family, const std::string& host) {
@@ -66,6 +73,41 @@ double to_positive_number(const Assignment& given) {
     refuse(given, "a number above 0, such as 2500 or 2.5");
   }
   return *number;
+}
+
+double to_weight(const Assignment& given) {
+  const double weight = parse_number<double>(given.value).value_or(NAN);
+  if (weight >= 0 && weight <= 1000) return weight;
+  refuse(given, "a number from 0 to 1000, such as 0.3");
+}
+
+double to_share(const Assignment& given) {
+  const double share = parse_number<double>(given.value).value_or(NAN);
+  if (share > 0 && share <= 1) return share;
+  refuse(given, "a share above 0 and up to 1, such as 0.15 for 15%");
+}
+
+double to_bytes(const Assignment& given) {
+  std::string text = lower_case(given.value);
+  if (text.ends_with("/s")) text.resize(text.size() - 2);
+  const double bytes = parse_quantity(text, {{"kib", 0x1p10},
+                                             {"mib", 0x1p20},
+                                             {"gib", 0x1p30},
+                                             {"kb", 1e3},
+                                             {"mb", 1e6},
+                                             {"gb", 1e9},
+                                             {"b", 1},
+                                             {"", 1}});
+  if (bytes >= 1 && std::isfinite(bytes)) return bytes;
+  refuse(given, "bytes a second, from 1 up, such as 500kB, 10MB or 1GiB");
+}
+
+std::string to_pattern_rule(const Assignment& given) {
+  if (given.value.empty() || given.value.size() > KeyName::kWholeBytes) {
+    refuse(given, fmt::format("a shell pattern of 1 to {} bytes, such as 'user:*:cart'",
+                              KeyName::kWholeBytes));
+  }
+  return given.value;
 }
 
 std::vector<int> to_pids(const Assignment& given) {

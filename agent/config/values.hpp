@@ -15,6 +15,10 @@ namespace hotkeyd::config {
 bool to_flag(const Assignment& given);
 std::uint32_t to_whole_number(const Assignment& given, std::uint32_t least, std::uint32_t most);
 double to_positive_number(const Assignment& given);
+double to_weight(const Assignment& given);
+double to_share(const Assignment& given);
+double to_bytes(const Assignment& given);
+std::string to_pattern_rule(const Assignment& given);
 std::vector<int> to_pids(const Assignment& given);
 ListenAddress to_listen_address(const Assignment& given);
 

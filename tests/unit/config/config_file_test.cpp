@@ -45,6 +45,12 @@ TEST_F(ConfigFile, KeepsAHashInsideQuotes) {
   EXPECT_EQ(config::read_config_file(path()).at(0).value, "a#b");
 }
 
+TEST_F(ConfigFile, PatternRulesAddUpUnlessTheCommandLineHasItsOwn) {
+  const std::string text = "pattern = a, b:*\npattern = '#:*'\n";
+  EXPECT_THAT(settings_of(with_file(text)).pattern_rules, ElementsAre("a, b:*", "#:*"));
+  EXPECT_THAT(settings_of(with_file(text, {"--pattern=c*"})).pattern_rules, ElementsAre("c*"));
+}
+
 TEST_F(ConfigFile, TheCommandLineWins) {
   const std::string text = "pid = 1\npid = 2\ntop = 5\nweb = true\nexact = true\n";
   EXPECT_THAT(settings_of(with_file(text)).pids, ElementsAre(1, 2));

@@ -34,6 +34,39 @@ TEST(Options, EachReachesItsSetting) {
   EXPECT_EQ(settings.thresholds.outlier_spread, 4);
 }
 
+TEST(Options, EachThresholdHasOne) {
+  const Thresholds given =
+      settings_of({"--busy-rate=7", "--miss-ratio=1", "--surge-ratio=8", "--dominant-share=0.25",
+                   "--count-weight=0", "--rate-weight=2", "--miss-weight=3"})
+          .thresholds;
+  EXPECT_THAT(
+      (std::vector{given.busy_rate, given.miss_ratio, given.surge_ratio, given.dominant_share,
+                   given.count_weight, given.rate_weight, given.miss_weight}),
+      ElementsAre(7, 1, 8, 0.25, 0, 2, 3));
+}
+
+TEST(Options, BandwidthHasUnits) {
+  for (const auto& [given, bytes] : {std::pair{"2500", 2500.0},
+                                     {"64B", 64},
+                                     {"10MB", 1e7},
+                                     {"1.5 kB/s", 1500},
+                                     {"2MiB", 2'097'152},
+                                     {"1gb", 1e9}}) {
+    EXPECT_EQ(settings_of({"--hot-bandwidth", given}).thresholds.bandwidth, bytes) << given;
+  }
+}
+
+TEST(Options, PatternRulesStayWholeAndInOrder) {
+  EXPECT_THAT(settings_of({"--pattern", "a, b:*", "--pattern=[a,b]*[cd]", "--pattern", "a, b:*"})
+                  .pattern_rules,
+              ElementsAre("a, b:*", "[a,b]*[cd]"));
+  Words words;
+  for (int rule = 0; rule < 32; ++rule) words.push_back("--pattern=*" + std::to_string(rule));
+  EXPECT_EQ(settings_of(words).pattern_rules.size(), 32U);
+  words.emplace_back("--pattern=more");
+  EXPECT_THAT(refusal_of(words), HasSubstr("more than 32 times"));
+}
+
 TEST(Options, PidsAddUpWithoutRepeats) {
   EXPECT_THAT(settings_of({"--pid", "7", "8", "--pid=9,7", "--exact", "--pid", "10 11"}).pids,
               ElementsAre(7, 8, 9, 10, 11));
@@ -66,6 +99,11 @@ TEST(Options, BadValuesAreNamed) {
            {"--listen", {":81", "::1:81", "[::1]", "1.2.3.4", "1.2.3.4:0", "65536", "host:81"}},
            {"--hook", {"kprobe"}},
            {"--log-level", {"verbose"}},
+           {"--hot-bandwidth", {"0", "MB", "-1MB", "10M", "10Mbit", "infMB", "nan"}},
+           {"--miss-ratio", {"0", "15", "15%", "nan"}},
+           {"--dominant-share", {"0", "1.01"}},
+           {"--rate-weight", {"-1", "nan", "1e308"}},
+           {"--pattern", {"", std::string(257, '*')}},
            {"--hot-rate", {"nan", "inf", "0", "-5", "1,000"}}}) {
     for (const std::string& value : values) {
       EXPECT_THAT(refusal_of({name, value}), StartsWith(name + " cannot be '")) << value;
