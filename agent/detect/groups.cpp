@@ -9,10 +9,15 @@ namespace {
 constexpr double kLeastSeconds = 1.4;
 constexpr double kDeviations = 4;
 
+// Neither one key, nor the keys that have nothing in common.
+bool names_a_family(std::string_view pattern) {
+  return pattern != "*" && pattern.find_first_of("*?[") != std::string_view::npos;
+}
+
 }  // namespace
 
 void flag_groups(ServerView& view, const Thresholds& thresholds) {
-  if (view.seconds < kLeastSeconds) return;
+  if (view.seconds < kLeastSeconds || view.coverage.sample_ratio <= 0) return;
   const double weight = 1 / view.coverage.sample_ratio;
   const auto sure_rate = [&](double count) {
     return Estimate{count, count * (weight - 1)}.at_least(kDeviations) / view.seconds;
@@ -29,8 +34,8 @@ void flag_groups(ServerView& view, const Thresholds& thresholds) {
 
   for (PatternView& pattern : view.patterns)
     pattern.dominant = pattern.share >= thresholds.dominant_share &&
-                       sure_rate(pattern.count) >= thresholds.rate && pattern.pattern != "*" &&
-                       pattern.pattern.find('*') != std::string::npos;
+                       sure_rate(pattern.count) >= thresholds.rate &&
+                       names_a_family(pattern.pattern);
 }
 
 }  // namespace hotkeyd

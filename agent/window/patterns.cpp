@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 
 #include "model/masking.hpp"
 
@@ -15,6 +16,9 @@ namespace {
 // In bits set, of 64: about 45 different words, and about 45 different keys.
 constexpr int kManyWords = 32;
 constexpr int kManyKeys = 32;
+// A first word is usually a namespace, so there it takes 16 times as many: about 700.
+constexpr std::uint64_t kNamespaceThinning = 16;
+constexpr std::size_t kShortestHexId = 6;
 constexpr std::size_t kMostNodes = 3500;
 constexpr std::size_t kLongestPattern = 96;
 // These join the parts of one value, as in a date or an IP address.
@@ -38,7 +42,6 @@ constexpr auto kKinds = [] {
 
 std::uint8_t kind_of(char byte) { return kKinds[static_cast<unsigned char>(byte)]; }
 std::uint64_t bit_of(std::uint64_t hash) { return std::uint64_t{1} << (hash % 64); }
-std::uint64_t hash_of(std::string_view text) { return absl::HashOf(text); }
 
 // How much of a part may be literal: all of `cart` and `v2`, `user` of `user123`, none of `a3f9`.
 std::size_t literal_length(std::string_view part) {
@@ -47,7 +50,20 @@ std::size_t literal_length(std::string_view part) {
       std::ranges::find_if(part, [](char byte) { return kind_of(byte) != kLetter; });
   if (!std::all_of(rest, part.end(), is_digit)) return 0;
   const auto letters = static_cast<std::size_t>(rest - part.begin());
+  const auto is_hex = [](unsigned char byte) { return std::isxdigit(byte) != 0; };
+  if (rest != part.end() && part.size() >= kShortestHexId && std::ranges::all_of(part, is_hex))
+    return 0;
   return letters == 1 && part.front() == 'v' && part.size() == 2 ? 2 : letters;
+}
+
+// Up to the field in which binary data starts, since its punctuation is only chance.
+std::string_view text_of(std::string_view name) {
+  const auto* const odd =
+      std::ranges::find_if(name, [](unsigned char byte) { return byte < ' ' || byte > '~'; });
+  if (odd == name.end()) return name;
+  if (escape({odd, name.end()}).find("\\x") == std::string::npos) return name;
+  const std::string_view plain(name.begin(), odd);
+  return plain.substr(0, plain.find_last_of(":/|") + 1);
 }
 
 }  // namespace
@@ -65,13 +81,15 @@ std::string_view Patterns::pattern_of(const KeyName& key) {
 }
 
 void Patterns::derive(const KeyName& key, bool learning) {
-  const std::string_view name = key.head;
-  const std::vector<Span> secrets = masked_spans(name, key.whole() ? Extent::whole : Extent::cut);
+  const std::string_view name = text_of(key.head);
+  const std::vector<Span> secrets =
+      masked_spans(key.head, key.whole() ? Extent::whole : Extent::cut);
   auto secret = secrets.begin();
   pattern_.clear();
   std::size_t at = 0;
   while (at < name.size() && pattern_.size() < kLongestPattern) {
-    const std::size_t limit = secret == secrets.end() ? name.size() : secret->begin;
+    const std::size_t limit =
+        secret == secrets.end() ? name.size() : std::min(secret->begin, name.size());
     if (at == limit) {
       append_wildcard();
       at = (secret++)->end;
@@ -82,21 +100,25 @@ void Patterns::derive(const KeyName& key, bool learning) {
       while (at < limit && kind_of(name[at]) != kSeparator) ++at;
       const std::string_view part = name.substr(begin, at - begin);
       const std::size_t literal = literal_length(part);
-      if (literal > 0) append_word(part.substr(0, literal), key.id, learning);
+      const bool is_namespace = begin == 0 && at < name.size() && name[at] == ':';
+      if (literal > 0) append_word(part.substr(0, literal), is_namespace, key.id, learning);
       if (literal < part.size()) append_wildcard();
     }
   }
   if (at < key.length) append_wildcard();
 }
 
-void Patterns::append_word(std::string_view word, std::uint64_t key_id, bool learning) {
+void Patterns::append_word(std::string_view word, bool is_namespace, std::uint64_t key_id,
+                           bool learning) {
   const std::size_t before = pattern_.size();
-  // Odd for the place, even for a word in it, since an empty word would make them one text.
-  const std::uint64_t place = hash_of(pattern_) | 1U;
+  const std::uint64_t place = absl::HashOf(pattern_, is_namespace);
+  const auto word_in_place = [&] { return absl::HashOf(place, word); };
   pattern_ += word;
-  const auto word_in_place = [&] { return hash_of(pattern_) & ~std::uint64_t{1}; };
   if (learning) {
-    nodes_[place].words |= bit_of(word_in_place() >> 1);
+    // Absl's hash changes from run to run; what is learnt from the same keys should not.
+    const std::uint64_t hash = hotkeyd::key_id(word, static_cast<std::uint32_t>(word.size()));
+    if (!is_namespace || (hash >> 32) % kNamespaceThinning == 0)
+      nodes_[place].words |= bit_of(hash);
     nodes_[word_in_place()].keys |= bit_of(key_id);
   }
   const auto node = [&](std::uint64_t id) {

@@ -24,6 +24,9 @@ class Patterns {
   // Valid until the next call.
   std::string_view pattern_of(const KeyName& key);
 
+  // Places and words remembered, which is bounded.
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+
  private:
   // The start of a pattern, up to the end of a part. Nodes are keyed by the hash of that text.
   struct Node {
@@ -32,7 +35,7 @@ class Patterns {
   };
 
   void derive(const KeyName& key, bool learning);
-  void append_word(std::string_view word, std::uint64_t key_id, bool learning);
+  void append_word(std::string_view word, bool is_namespace, std::uint64_t key_id, bool learning);
   void append_wildcard();
   void make_room();
 
