@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "model/units.hpp"
@@ -19,6 +20,9 @@ constexpr std::chrono::seconds kSilentAfter{60};
 std::string causes_text(const KeyView& key) {
   std::string text;
   if (!key.verdict.reasons.empty()) text += "; reasons: " + reasons_text(key.verdict);
+  if (std::ranges::count(key.verdict.reasons, Reason::bandwidth) != 0) {
+    text += fmt::format("; traffic: {}/s", format_bytes(key.verdict.bytes_per_second));
+  }
   if (!key.clients.empty()) text += "; top client: " + top_client_text(key);
   if (!key.advice.empty()) text += "; advice: " + key.advice;
   return text;

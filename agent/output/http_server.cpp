@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cerrno>
+#include <future>
 #include <system_error>
 
 #include "model/log.hpp"
@@ -80,7 +81,7 @@ int on_message(const mg_connection* /*connection*/, const char* message) {
 }  // namespace
 
 HttpServer::HttpServer(const ListenAddress& address, bool web, Naming naming)
-    : routes_(address, web, naming), context_(nullptr, mg_stop) {
+    : host_(address.host), routes_(address, web, naming), context_(nullptr, mg_stop) {
   const std::string endpoint = endpoint_text(address);
   // clang-format off
   auto options = std::to_array<const char*>({
@@ -98,6 +99,19 @@ HttpServer::HttpServer(const ListenAddress& address, bool web, Naming naming)
   first_logged_errno() = 0;
   context_.reset(mg_start(&callbacks, &routes_, options.data()));
   if (!context_) fail_to_listen(endpoint, first_logged_errno());
+}
+
+// civetweb notices a stop only when its two-second poll returns, so give it a connection to accept.
+HttpServer::~HttpServer() {
+  const std::uint16_t own_port = port();
+  const auto stopped = std::async(std::launch::async, [this] { context_.reset(); });
+  while (stopped.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout) {
+    std::array<char, 128> error{};
+    mg_connection* knock =
+        mg_connect_client(host_.c_str(), own_port, 0, error.data(), error.size());
+    if (knock == nullptr) break;  // the listener has closed
+    mg_close_connection(knock);
+  }
 }
 
 void HttpServer::publish(std::shared_ptr<const Snapshot> snapshot) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "model/failure.hpp"
 #include "model/settings.hpp"
@@ -23,6 +24,9 @@ class HttpServer {
  public:
   // Throws PortBusy, or Failure when the address cannot be used for another reason.
   HttpServer(const ListenAddress& address, bool web, Naming naming);
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  ~HttpServer();
 
   // Never waits for a request to be answered.
   void publish(std::shared_ptr<const Snapshot> snapshot);
@@ -31,6 +35,7 @@ class HttpServer {
   [[nodiscard]] std::uint16_t port() const;
 
  private:
+  std::string host_;
   HttpRoutes routes_;
   // Last, so that the threads stop before what they use is destroyed.
   std::unique_ptr<mg_context, void (*)(mg_context*)> context_;

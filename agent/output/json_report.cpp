@@ -42,6 +42,8 @@ Json reasons_json(const Verdict& verdict) {
 void add_verdict(Json& object, const KeyView& key) {
   object["score"] = key.verdict.score;
   object["onset"] = rfc3339(key.verdict.onset);
+  object["verdict_qps"] = key.verdict.qps;
+  object["verdict_bytes_per_second"] = key.verdict.bytes_per_second;
   object["peak_qps"] = key.verdict.peak_qps;
   object["peak_bytes_per_second"] = key.verdict.peak_bytes_per_second;
   object["advice"] = key.advice;

@@ -71,11 +71,13 @@ std::string key_verdict(std::string_view state, const KeyView& key, std::optiona
                         Naming naming) {
   const Verdict& verdict = key.verdict;
   std::string text = fmt::format("\n{}  {}\n", state, key_text(key, naming));
-  text += wrapped("  Why       ",
-                  fmt::format("{}: {}/s, {} of key accesses; peak {}/s and {}/s; score {:.2f}",
-                              reasons_text(verdict), format_count(key.qps),
-                              format_percent(key.share), format_count(verdict.peak_qps),
-                              format_bytes(verdict.peak_bytes_per_second), verdict.score));
+  // The window's own figures lag after an onset, and a whole run dilutes a short spell.
+  text +=
+      wrapped("  Why       ",
+              fmt::format("{}: {}/s and {}/s while hot; peak {}/s and {}/s; score {:.2f}",
+                          reasons_text(verdict), format_count(verdict.qps),
+                          format_bytes(verdict.bytes_per_second), format_count(verdict.peak_qps),
+                          format_bytes(verdict.peak_bytes_per_second), verdict.score));
   text += fmt::format("  Since     {}{}\n", rfc3339(verdict.onset),
                       end ? ", until " + rfc3339(*end) : "");
   text += parts_line("  Clients   ", key.clients, key.count);

@@ -57,6 +57,13 @@ TEST_F(ChangeLogTest, TellsTheStoryOfASpell) {
           "server 6379: key \"k\" cooled, now at 12/s; peak: 8.2k/s"));
 }
 
+TEST_F(ChangeLogTest, GivesTheBytesOfAKeyThatIsHotByThem) {
+  KeyView key = key_at("k", 5);
+  key.verdict = {.reasons = {Reason::bandwidth}, .bytes_per_second = 50e6};
+  change(key, Heat::rising, Heat::hot, 50);
+  EXPECT_THAT(lines_, ElementsAre(testing::EndsWith("50/s; reasons: bandwidth; traffic: 50 MB/s")));
+}
+
 TEST_F(ChangeLogTest, AFalseStartEndsQuietly) {
   change(key_at("k", 5), Heat::rising, Heat::normal, 5);
   EXPECT_THAT(lines_, IsEmpty());

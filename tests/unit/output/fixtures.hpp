@@ -21,6 +21,7 @@ inline KeyView key_at(std::string_view name, double qps, Heat heat = Heat::norma
                  .reasons = {Reason::rate},
                  .score = qps / 2000,
                  .onset = kNoon - std::chrono::milliseconds(7750),
+                 .qps = qps,
                  .peak_qps = qps};
   return key;
 }
@@ -55,6 +56,8 @@ inline Snapshot incident() {
   hot.client_names = {{"checkout", 54'000}};
   hot.databases = {{"0", 30'000}};
   hot.verdict.reasons = {Reason::rate, Reason::misses};
+  hot.verdict.qps = 7700;
+  hot.verdict.bytes_per_second = 5'600'000;
   hot.verdict.peak_qps = 8200;
   hot.verdict.peak_bytes_per_second = 5'900'000;
   hot.advice =
@@ -67,7 +70,7 @@ inline Snapshot incident() {
   KeyView cooled = key_at("flash:sale", 9000, Heat::hot);
   cooled.share = 0.6;
   cooled.verdict.onset = kNoon - std::chrono::seconds(43);
-  cooled.verdict.peak_bytes_per_second = 630'000;
+  cooled.verdict.bytes_per_second = cooled.verdict.peak_bytes_per_second = 630'000;
 
   Snapshot snapshot = snapshot_of({hot, busy, quiet});
   ServerView& server = snapshot.servers[0];
