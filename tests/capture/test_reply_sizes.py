@@ -103,8 +103,9 @@ def test_totals_equal_the_servers_own(flavour, start_server, watch, hook, thread
     clients = [speaking(server, protocol) for protocol in (2, 3) * 10]
     names = [*lengths, "absent"]
     batch = b"".join(encode("GET", name) for name in names) + encode("MGET", *names)
-    server.call("CONFIG", "RESETSTAT")
     agent = watch(server)
+    # Not sooner: an I/O thread counts the last HELLO's reply only after it has sent it.
+    server.call("CONFIG", "RESETSTAT")
     rounds = 3
     for _ in range(rounds):
         for client in clients:
@@ -125,9 +126,9 @@ def test_totals_equal_the_servers_own(flavour, start_server, watch, hook, thread
     sent = encode("PING") + encode("INFO", "stats")
     assert sum(column(report, "bytes_in").values()) == batches * len(batch)
     assert batches * len(batch) == int(stats["total_net_input_bytes"]) - len(sent)
-    written = int(stats["total_net_output_bytes"]) - OK
+    written = int(stats["total_net_output_bytes"])
     assert report.server["bytes_out"] == written
-    assert sum(column(report, "bytes_out").values()) == written - len(b"+PONG\r\n")
+    assert sum(column(report, "bytes_out").values()) == written - OK - len(b"+PONG\r\n")
     assert_paired(report)
 
 
