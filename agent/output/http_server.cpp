@@ -83,6 +83,10 @@ int on_message(const mg_connection* /*connection*/, const char* message) {
 HttpServer::HttpServer(const ListenAddress& address, bool web, Naming naming)
     : host_(address.host), routes_(address, web, naming), context_(nullptr, mg_stop) {
   const std::string endpoint = endpoint_text(address);
+  if (endpoint.starts_with('[') && mg_check_feature(MG_FEATURES_IPV6) == 0) {
+    throw Failure("cannot listen on " + endpoint + ": this system's civetweb library has no IPv6",
+                  "give --listen an IPv4 address, such as 127.0.0.1");
+  }
   // clang-format off
   auto options = std::to_array<const char*>({
       "listening_ports", endpoint.c_str(),
