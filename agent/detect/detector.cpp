@@ -48,10 +48,9 @@ std::vector<Detector::Finding> Detector::judge_all(const Observations& latest, J
     std::optional<double> bar;
     const auto outlier_rate = [&, key = id] {
       if (!busiest_now) busiest_now = Peers::busiest_of(latest);
-      if (!bar)
-        bar = std::max({busiest_now->outlier_rate(key, thresholds_),
-                        busiest_.outlier_rate(key, thresholds_),
-                        busiest_before_it_.outlier_rate(key, thresholds_)});
+      if (bar) return *bar;
+      bar = busiest_now->outlier_rate(key, thresholds_);
+      for (const Peers& peers : peers_) bar = std::max(*bar, peers.outlier_rate(key, thresholds_));
       return *bar;
     };
     const Heat before = suspect.verdict().heat;
@@ -74,8 +73,9 @@ std::vector<Detector::Finding> Detector::take_tick(const Observations& tick, Wal
 std::vector<Detector::Finding> Detector::take_slot(const Observations& slot, WallTime now) {
   timeline_.now = now;
   timeline_.slots.advance() = {slot.seconds, slot.accesses};
-  busiest_before_it_ = busiest_.measured_in(slot);
-  busiest_ = Peers::busiest_of(slot);
+  Peers regulars_now = regulars_.busiest().measured_in(slot);
+  regulars_.add(slot);
+  peers_ = {Peers::busiest_of(slot), std::move(regulars_now), regulars_.busiest()};
   record(slot, &Suspect::slots, 0);
   std::vector<Finding> changes = judge_all({}, &Suspect::judge_slot);
   baseline_.add(slot);

@@ -2,6 +2,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -45,8 +46,9 @@ class Detector {
   Thresholds thresholds_;
   Timeline timeline_;
   Baseline baseline_;
-  Peers busiest_;            // in the last slot
-  Peers busiest_before_it_;  // as measured in the last slot
+  Regulars regulars_;
+  // Sampling makes each of these too quiet in some case, so a key has to stand out from all.
+  std::array<Peers, 3> peers_;
   absl::node_hash_map<std::uint64_t, Suspect> suspects_;
 };
 

@@ -11,6 +11,11 @@ namespace {
 constexpr double kLuckDeviations = 2;
 // Makes the median absolute deviation of normal data equal to its standard deviation.
 constexpr double kRobustScale = 1.4826;
+// At this sampling period, one slot holds ten samples of a peer at 100/s, which is enough.
+constexpr double kPeriodPerSlot = 5;
+constexpr double kMostSlotsAveraged = 10;
+constexpr double kFaintestSample = 1;  // in requests
+constexpr std::size_t kRegularCandidates = 4 * Peers::kCount;
 
 double median(std::vector<double>& values) {
   std::ranges::sort(values);
@@ -19,8 +24,8 @@ double median(std::vector<double>& values) {
 
 }  // namespace
 
-Peers::Peers(std::vector<Peer> candidates) {
-  const auto end = candidates.begin() + std::min<std::ptrdiff_t>(kCount, std::ssize(candidates));
+Peers::Peers(std::vector<Peer> candidates, std::size_t count) {
+  const auto end = candidates.begin() + std::ptrdiff_t(std::min(count, candidates.size()));
   std::ranges::nth_element(candidates, end, std::greater{}, &Peer::rate);
   peers_.assign(candidates.begin(), end);
 }
@@ -55,6 +60,28 @@ double Peers::outlier_rate(std::uint64_t id, const Thresholds& thresholds) const
   const double deviation = kRobustScale * median(others);
   return std::max(thresholds.outlier_ratio * middle,
                   middle + (thresholds.outlier_spread * deviation));
+}
+
+void Regulars::add(const Observations& slot) {
+  double variance = 0;
+  for (const auto& [key, measure] : slot.keys) variance += measure.count.variance;
+  const double period = slot.accesses > 0 ? 1 + (variance / slot.accesses) : 1;
+  slots_ = std::min(slots_ + 1, std::clamp(period / kPeriodPerSlot, 1.0, kMostSlotsAveraged));
+
+  absl::flat_hash_map<std::uint64_t, double> earlier;
+  if (slots_ > 1)
+    for (const auto& [id, rate] : candidates_.peers_) earlier[id] = rate * (1 - (1 / slots_));
+  std::vector<Peers::Peer> all;
+  all.reserve(slot.keys.size() + earlier.size());
+  for (const auto& [key, measure] : slot.keys) {
+    const auto known = earlier.extract(key->id);
+    const double news = measure.count.value / slot.seconds / slots_;
+    all.push_back({key->id, news + (known ? known.mapped() : 0)});
+  }
+  // Keys that have gone must not stay on as peers with a rate of next to nothing.
+  for (const auto& [id, rate] : earlier)
+    if (rate * slot.seconds * slots_ >= kFaintestSample) all.push_back({id, rate});
+  candidates_ = Peers(std::move(all), kRegularCandidates);
 }
 
 }  // namespace hotkeyd

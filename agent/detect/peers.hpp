@@ -20,7 +20,7 @@ class Peers {
   };
 
   Peers() = default;
-  explicit Peers(std::vector<Peer> candidates);
+  explicit Peers(std::vector<Peer> candidates, std::size_t count = kCount);
 
   // Under sampling, the busiest keys are partly the luckiest. Their lower bounds allow for that.
   static Peers busiest_of(const Observations& observations);
@@ -31,7 +31,21 @@ class Peers {
   [[nodiscard]] double outlier_rate(std::uint64_t id, const Thresholds& thresholds) const;
 
  private:
+  friend class Regulars;
+
   std::vector<Peer> peers_;
+};
+
+// The busiest keys of the last few slots. Under heavy sampling, one slot holds a sample or none of
+// a typical peer, which would put their median at zero.
+class Regulars {
+ public:
+  void add(const Observations& slot);
+  [[nodiscard]] Peers busiest() const { return Peers(candidates_.peers_); }
+
+ private:
+  Peers candidates_;
+  double slots_ = 0;  // how many the rates are averaged over
 };
 
 // The rule for keys and hash slots alike. `outlier_rate` is called only if it decides.
