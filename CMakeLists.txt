@@ -18,7 +18,8 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(bpf)
 add_subdirectory(agent)
-# Built only by name, and without GoogleTest: overhead_bench and hotkeyd_demo.
+# Built only by name, and without GoogleTest: the benchmarks, the demo and what they use.
+add_subdirectory(tests/simulation EXCLUDE_FROM_ALL)
 add_subdirectory(tests/bench EXCLUDE_FROM_ALL)
 add_subdirectory(tests/demo EXCLUDE_FROM_ALL)
 if(HOTKEYD_TESTS)

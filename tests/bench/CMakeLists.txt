@@ -9,3 +9,6 @@ add_executable(overhead_bench accuracy.cpp bystander.cpp main.cpp overhead.cpp w
 target_link_libraries(overhead_bench PRIVATE bench_load)
 # Nothing in these is timed, and their libraries are slow to optimise.
 set_source_files_properties(main.cpp watchers.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(detection_bench detection/labels.cpp detection/main.cpp detection/scenario.cpp)
+target_link_libraries(detection_bench PRIVATE simulation fmt::fmt)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+
+#include "window/summary.hpp"
+
+namespace hotkeyd::bench {
+
+// When each key was first flagged.
+using Alarms = std::map<std::string, double>;
+
+// The detector's rival. It flags a key whose estimated rate over the last `window_slots` has been
+// 1,000/s or more at the end of `times` slots in a row.
+class FixedThreshold {
+ public:
+  FixedThreshold(std::size_t window_slots, int times) : counts_(window_slots), times_(times) {}
+
+  void take_slot(const Summary& slot, double now) {
+    constexpr double kRate = 1000;
+    counts_.pop_front();
+    counts_.emplace_back().reserve(slot.keys.rows().size());
+    absl::flat_hash_map<std::uint64_t, int> streaks;
+    for (const KeyTally& key : slot.keys.rows()) {
+      counts_.back()[key.id] = key.count();
+      if (count_of(key.id) < kRate * slot.server.seconds * counts_.size()) continue;
+      if ((streaks[key.id] = streaks_[key.id] + 1) >= times_) alarms_.emplace(key.name.head, now);
+    }
+    streaks_ = std::move(streaks);
+  }
+
+  [[nodiscard]] const Alarms& alarms() const { return alarms_; }
+
+ private:
+  [[nodiscard]] double count_of(std::uint64_t id) const {
+    double count = 0;
+    for (const auto& slot : counts_)
+      if (const auto found = slot.find(id); found != slot.end()) count += found->second;
+    return count;
+  }
+
+  std::deque<absl::flat_hash_map<std::uint64_t, double>> counts_;
+  int times_;
+  absl::flat_hash_map<std::uint64_t, int> streaks_;
+  Alarms alarms_;
+};
+
+}  // namespace hotkeyd::bench
