@@ -41,7 +41,7 @@ TEST(Rate, AmongEqualsOnlyTheHigherThresholdCounts) {
 TEST(Rate, PeersCountEvenWhenASlotHoldsHardlyASampleOfEach) {
   // The fiftieth key has about 550/s, so none under 5,000/s is an outlier.
   const Stream steep{.name = "item:", .rate = 900'000, .keys = 20'000, .zipf_exponent = 1.66};
-  Simulation run({steep}, {.period = 256});
+  Simulation run({steep}, {.period = 512});
   run.run_until(60);
   const std::set<std::string> hot = ever(run, Heat::hot);
   for (std::size_t rank = 1; rank <= 50; ++rank) {
