@@ -1,15 +1,18 @@
 #include "agent.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <iterator>
 #include <utility>
 
-#include "model/log.hpp"
+#include "model/own_usage.hpp"
 
 namespace hotkeyd {
 namespace {
+
+constexpr double kCpuShare = 0.05;
+constexpr double kCpuSharePerServer = 0.002;
+constexpr double kMemoryBytes = 96e6;
+constexpr double kMemoryBytesPerServer = 1e6;
 
 void append(std::vector<Change>& changes, std::vector<Change> more) {
   std::ranges::move(more, std::back_inserter(changes));
@@ -22,53 +25,39 @@ void schedule(Agent::Clock::time_point& next, Agent::Clock::duration beat,
   if (next < now + beat / 2) next = now + beat;
 }
 
+double take_seconds(Agent::Clock::time_point& since, Agent::Clock::time_point now) {
+  return std::chrono::duration<double>(now - std::exchange(since, now)).count();
+}
+
 }  // namespace
 
-Agent::Agent(const Settings& settings, std::vector<ServerProcess> processes)
-    : settings_(settings),
-      capture_(settings, *this),
-      last_tick_(Clock::now()),
-      next_tick_(last_tick_ + kTick),
-      next_slot_(last_tick_ + kSlot) {
-  for (ServerProcess& process : processes) watch(std::move(process));
+Agent::Agent(const Settings& settings)
+    : settings_(settings), discovery_(settings), capture_(settings, *this) {}
+
+void Agent::start() {
+  discovery_.scan();
+  follow_discovery(Clock::now());
+  last_tick_ = last_slot_ = Clock::now();
+  next_tick_ = last_tick_ + kTick;
+  next_slot_ = last_tick_ + kSlot;
+  own_cpu_seconds_ = thread_cpu_seconds();
 }
 
-void Agent::watch(ServerProcess process) {
-  const int pid = process.pid();
-  const Listener& listener = process.listener();
-  std::string label = listener.port ? std::to_string(listener.port) : escape(listener.address);
-  const auto has_label = [&](const auto& other) { return other.second.analysis.server() == label; };
-  if (std::ranges::any_of(servers_, has_label))
-    label = fmt::format("{}:{}", listener.address, label);
-  capture_.watch(pid, listener.port);
-  capture_.set_older_sockets(pid, sockets_of(pid).unix_connections);
-  process.take_cpu_seconds();
-  log::info(fmt::format("watching {} {} (pid {}) with the {} hook", process.program(), label, pid,
-                        capture_.hook_name()));
-  servers_.emplace(pid, Server{std::move(process), Analysis(label, settings_)});
-}
-
-Agent::Server* Agent::server_of(int pid) {
-  const auto found = servers_.find(pid);
-  return found == servers_.end() ? nullptr : &found->second;
+SlotRecorder* Agent::recorder_of(int pid) {
+  const auto found = running_.find(pid);
+  return found == running_.end() ? nullptr : &found->second->analysis.recorder();
 }
 
 void Agent::take_request(const RequestSample& request) {
-  Server* server = server_of(request.pid);
-  if (!server) return;
-  server->samples += 0.25;  // beside that of its keys, a request's own cost is small
-  server->analysis.recorder().take_request(request);
+  if (SlotRecorder* recorder = recorder_of(request.pid)) recorder->take_request(request);
 }
 
 void Agent::take_key(const RequestSample& request, const KeySample& key) {
-  Server* server = server_of(request.pid);
-  if (!server) return;
-  server->samples += 0.75;
-  server->analysis.recorder().take_key(request, key);
+  if (SlotRecorder* recorder = recorder_of(request.pid)) recorder->take_key(request, key);
 }
 
 void Agent::take_blindness(int pid, const Blindness& blindness) {
-  if (Server* server = server_of(pid)) server->analysis.recorder().take_blindness(blindness);
+  if (SlotRecorder* recorder = recorder_of(pid)) recorder->take_blindness(blindness);
 }
 
 Agent::Progress Agent::advance() {
@@ -76,63 +65,76 @@ Agent::Progress Agent::advance() {
   const auto now = Clock::now();
   const auto drain_within = capture_.drain();
   if (now >= next_tick_) {
-    end_tick(now, progress.changes);
+    progress.slot_ended = now + kTick / 2 >= next_slot_;
+    end_tick(now, progress.slot_ended, progress.changes);
     schedule(next_tick_, kTick, now);
-    if (now + kTick / 2 >= next_slot_) {
-      end_slot(progress.changes);
+    if (progress.slot_ended) {
+      end_slot(now, progress.changes);
       schedule(next_slot_, kSlot, now);
-      progress.slot_ended = true;
     }
   }
   progress.next = drain_within < kTick ? std::min(now + drain_within, next_tick_) : next_tick_;
   return progress;
 }
 
-void Agent::end_tick(Clock::time_point now, std::vector<Change>& changes) {
-  const double seconds =
-      std::chrono::duration<double>(now - std::exchange(last_tick_, now)).count();
+void Agent::end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>& changes) {
+  const double seconds = take_seconds(last_tick_, now);
   const WallTime wall_time = std::chrono::system_clock::now();
-  for (auto& [pid, server] : servers_) {
-    const double cpu_seconds = server.up ? server.process.take_cpu_seconds() : 0;
-    if (server.up) capture_.regulate(pid, {seconds, cpu_seconds, std::exchange(server.samples, 0)});
+  capture_.share_out(governor_.restraint());
+  for (auto& [label, server] : servers_) {
+    double cpu_seconds = 0;
+    if (!server.exited) {
+      if (ends_slot || capture_.is_active(server.pid))
+        cpu_seconds = discovery_.process(server.pid).take_cpu_seconds();
+      capture_.regulate(server.pid, seconds, cpu_seconds);
+    }
     append(changes, server.analysis.end_tick(seconds, cpu_seconds, wall_time));
   }
 }
 
-void Agent::end_slot(std::vector<Change>& changes) {
+void Agent::end_slot(Clock::time_point now, std::vector<Change>& changes) {
   const WallTime wall_time = std::chrono::system_clock::now();
-  for (auto& [pid, server] : servers_) {
-    if (server.up && server.process.has_exited()) {
-      server.up = false;
-      capture_.unwatch(pid);
-      log::warning(fmt::format("server {} (pid {}) has exited", server.analysis.server(), pid));
-    }
-    append(changes, server.analysis.end_slot(wall_time));
-  }
+  for (auto& [label, server] : servers_) append(changes, server.analysis.end_slot(wall_time));
+  follow_discovery(now);
+  govern(now);
+}
+
+void Agent::govern(Clock::time_point now) {
+  const auto servers = static_cast<double>(servers_.size());
+  Governor::Budget budget{settings_.max_cpu, settings_.max_memory.value_or(
+                                                 kMemoryBytes + (kMemoryBytesPerServer * servers))};
+  // Whoever fixes the period has chosen to pay for it.
+  if (!budget.cpu_share && !settings_.exact && !settings_.sample_every)
+    budget.cpu_share = kCpuShare + (kCpuSharePerServer * servers);
+  // Only this thread's time counts, or a busy scraper could make the agent pause.
+  const double cpu_seconds = thread_cpu_seconds();
+  governor_.update({take_seconds(last_slot_, now),
+                    cpu_seconds - std::exchange(own_cpu_seconds_, cpu_seconds), resident_bytes()},
+                   budget);
 }
 
 void Agent::finish() {
-  const auto now = Clock::now();
+  const double seconds = take_seconds(last_tick_, Clock::now());
   capture_.finish();
-  const std::chrono::duration<double> elapsed = now - last_tick_;
-  for (auto& [pid, server] : servers_)
-    server.analysis.finish(elapsed.count(), server.process.take_cpu_seconds());
+  for (auto& [label, server] : servers_)
+    server.analysis.finish(seconds,
+                           server.exited ? 0 : discovery_.process(server.pid).take_cpu_seconds());
 }
 
 Snapshot Agent::snapshot() const {
   Snapshot snapshot{.taken = std::chrono::system_clock::now(),
-                    .hook = std::string(capture_.hook_name())};
-  for (const auto& [pid, server] : servers_) {
+                    .hook = std::string(capture_.hook_name()),
+                    .restraint = governor_.restraint()};
+  for (const auto& [label, server] : servers_) {
     ServerView& view = snapshot.servers.emplace_back(server.analysis.view());
-    view.pid = pid;
-    view.up = server.up;
+    view.pid = server.pid;
+    view.program = server.program;
+    view.up = !server.exited;
+    view.uses_io_uring = server.uses_io_uring;
+    if (view.up) view.tls_obstacle = capture_.tls_obstacle(server.pid);
     snapshot.duration_seconds = std::max(snapshot.duration_seconds, view.seconds);
   }
   return snapshot;
-}
-
-bool Agent::any_server_up() const {
-  return std::ranges::any_of(servers_, [](const auto& entry) { return entry.second.up; });
 }
 
 }  // namespace hotkeyd

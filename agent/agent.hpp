@@ -2,12 +2,13 @@
 
 #include <chrono>
 #include <map>
-#include <memory>
+#include <string>
 #include <vector>
 
 #include "analysis.hpp"
 #include "capture/capture.hpp"
-#include "discovery/server_process.hpp"
+#include "capture/governor.hpp"
+#include "discovery/discovery.hpp"
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
 
@@ -18,7 +19,9 @@ class Agent : private SampleSink {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Agent(const Settings& settings, std::vector<ServerProcess> processes);
+  // Attaches the hooks. Nothing is watched until start().
+  explicit Agent(const Settings& settings);
+  void start();
 
   // Does what is due, and returns when to come back.
   struct Progress {
@@ -31,31 +34,43 @@ class Agent : private SampleSink {
   void finish();
 
   [[nodiscard]] Snapshot snapshot() const;
-  [[nodiscard]] bool any_server_up() const;
+  [[nodiscard]] bool any_server_up() const { return !running_.empty(); }
 
  private:
+  // What goes by a label. It outlasts a restart of the process.
   struct Server {
-    ServerProcess process;
     Analysis analysis;
-    bool up = true;
-    double samples = 0;  // in this tick
+    int pid = 0;
+    std::string program;
+    bool uses_io_uring = false;
+    std::optional<Clock::time_point> exited;
   };
+  using Servers = std::map<std::string, Server>;
 
   void take_request(const RequestSample& request) override;
   void take_key(const RequestSample& request, const KeySample& key) override;
   void take_blindness(int pid, const Blindness& blindness) override;
-  Server* server_of(int pid);
+  SlotRecorder* recorder_of(int pid);
 
-  void watch(ServerProcess process);
-  void end_tick(Clock::time_point now, std::vector<Change>& changes);
-  void end_slot(std::vector<Change>& changes);
+  void follow_discovery(Clock::time_point now);
+  void watch(int pid, const std::string& label);
+  void relabel();
+  void forget_exited(Clock::time_point now);
+  void end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>& changes);
+  void end_slot(Clock::time_point now, std::vector<Change>& changes);
+  void govern(Clock::time_point now);
 
   const Settings& settings_;
-  std::map<int, Server> servers_;
+  Discovery discovery_;
+  Servers servers_;
+  std::map<int, Server*> running_;
   Capture capture_;
+  Governor governor_;
   Clock::time_point last_tick_;
+  Clock::time_point last_slot_;
   Clock::time_point next_tick_;
   Clock::time_point next_slot_;
+  double own_cpu_seconds_ = 0;
 };
 
 }  // namespace hotkeyd

@@ -34,6 +34,7 @@ class Analysis {
   [[nodiscard]] ServerView view() const;
 
   [[nodiscard]] const std::string& server() const { return server_; }
+  void rename(std::string server) { server_ = std::move(server); }
 
  private:
   [[nodiscard]] KeyView key_view(const Detector::Finding& finding) const;

@@ -1,5 +1,6 @@
 #include <exception>
 
+#include "check.hpp"
 #include "config/options.hpp"
 #include "model/failure.hpp"
 #include "model/log.hpp"
@@ -10,7 +11,7 @@ int main(int argc, char** argv) {
   try {
     if (const auto settings = read_settings(argc, argv)) {
       log::set_level(settings->log_level);
-      run(*settings);
+      (settings->task == Task::check ? check : run)(*settings);
     }
     return 0;
   } catch (const UsageError& error) {

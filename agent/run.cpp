@@ -7,29 +7,20 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
-#include <set>
 
 #include "agent.hpp"
 #include "model/failure.hpp"
 #include "model/log.hpp"
+#include "output/blindness.hpp"
 #include "output/change_log.hpp"
 #include "output/http_server.hpp"
 #include "output/json_report.hpp"
 #include "output/table_report.hpp"
+#include "privileges.hpp"
 #include "stop_signals.hpp"
 
 namespace hotkeyd {
 namespace {
-
-std::vector<ServerProcess> open_servers(const Settings& settings) {
-  if (settings.pids.empty())
-    throw UsageError("no server to watch", "give its process id: --pid $(pidof redis-server)");
-  require_host_pid_namespace();
-  std::vector<ServerProcess> processes;
-  for (const int pid : std::set(settings.pids.begin(), settings.pids.end()))
-    processes.push_back(ServerProcess::open(pid));
-  return processes;
-}
 
 std::unique_ptr<HttpServer> start_http(const Settings& settings, Naming naming) {
   if (settings.duration && !settings.listen) return nullptr;
@@ -56,10 +47,13 @@ void print_report(const Snapshot& snapshot, const Settings& settings) {
 void run(const Settings& settings) {
   const StopSignals signals;
   const Naming shared_naming = settings.reveal_keys ? Naming::real : Naming::masked;
-  std::vector<ServerProcess> processes = open_servers(settings);
+  require_privileges(settings);
+  Agent agent(settings);
+  drop_privileges(settings);
   const std::unique_ptr<HttpServer> http = start_http(settings, shared_naming);
   ChangeLog change_log(shared_naming);
-  Agent agent(settings, std::move(processes));
+  agent.start();
+  if (!agent.any_server_up() && !settings.duration) log::warning(kNoServers);
   const auto deadline = settings.duration ? Agent::Clock::now() + *settings.duration
                                           : Agent::Clock::time_point::max();
   if (http) http->publish(std::make_shared<const Snapshot>(agent.snapshot()));
@@ -72,7 +66,8 @@ void run(const Settings& settings) {
       change_log.watch_coverage(*snapshot);
       http->publish(snapshot);
     }
-    going = agent.any_server_up() && signals.sleep_until(std::min(progress.next, deadline)) &&
+    going = (agent.any_server_up() || settings.pids.empty()) &&
+            signals.sleep_until(std::min(progress.next, deadline)) &&
             Agent::Clock::now() < deadline;
   }
 

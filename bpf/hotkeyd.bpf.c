@@ -1,6 +1,8 @@
 /* The hooks: thin adapters from the kernel's tracepoints to sampling.h. The agent loads either the
- * two socket programs or the system call one. */
+ * two socket programs or the system call one, and the others as its options need them. */
+#include "arrivals.h"
 #include "sampling.h"
+#include "tls.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
@@ -69,5 +71,30 @@ int on_system_call(const __u64* arguments) {
     const struct socket_identity identity = socket_of_descriptor(descriptor);
     if (identity.sock) take_read(&call, identity);
   }
+  return 0;
+}
+
+SEC("uprobe")
+int on_tls_read(const struct pt_regs* registers) {
+  enter_tls_call(FIRST_ARGUMENT(registers), CALL_BUFFER(registers), false);
+  return 0;
+}
+
+SEC("uprobe")
+int on_tls_write(const struct pt_regs* registers) {
+  enter_tls_call(FIRST_ARGUMENT(registers), CALL_BUFFER(registers), true);
+  return 0;
+}
+
+SEC("uretprobe")
+int on_tls_return(const struct pt_regs* registers) {
+  leave_tls_call((int)RESULT(registers));
+  return 0;
+}
+
+/* Fires on exec, and when a thread names itself. */
+SEC("tp_btf/task_rename")
+int on_rename(const __u64* arguments) {
+  note_name((const char*)arguments[1]);
   return 0;
 }

@@ -56,12 +56,14 @@ struct tcp_sock {
 
 #if defined(__TARGET_ARCH_x86)
 struct pt_regs {
-  unsigned long di, si, orig_ax;
+  unsigned long di, si, ax, orig_ax;
 };
 enum { CALL_READ = 0, CALL_WRITE = 1, CALL_WRITEV = 20, CALL_SENDTO = 44, CALL_RECVFROM = 45 };
 #define CALL_NUMBER(registers) ((int)(registers)->orig_ax)
 #define CALL_DESCRIPTOR(registers) ((__u32)(registers)->di)
 #define CALL_BUFFER(registers) ((registers)->si)
+#define FIRST_ARGUMENT(registers) ((registers)->di)
+#define RESULT(registers) ((registers)->ax)
 #elif defined(__TARGET_ARCH_arm64)
 struct pt_regs {
   __u64 regs[31];
@@ -72,6 +74,8 @@ enum { CALL_READ = 63, CALL_WRITE = 64, CALL_WRITEV = 66, CALL_SENDTO = 206, CAL
 #define CALL_NUMBER(registers) ((registers)->syscallno)
 #define CALL_DESCRIPTOR(registers) ((__u32)(registers)->orig_x0)
 #define CALL_BUFFER(registers) ((registers)->regs[1])
+#define FIRST_ARGUMENT(registers) ((registers)->regs[0])
+#define RESULT(registers) ((registers)->regs[0])
 #else
 #error "hotkeyd builds for x86-64 and arm64"
 #endif

@@ -10,12 +10,15 @@
 
 /* Recent kernels can preempt a hook and run another on the same CPU, though never the same one. So
  * each hook has its own scratch space. */
-enum lane { LANE_READ, LANE_WRITE, LANES };
+enum lane { LANE_READ, LANE_WRITE, LANE_TLS, LANES };
 
 struct connection {
   __u64 inode;     /* tells a new socket from an old one at the same address or descriptor */
   __u32 gaps_seen; /* its gap count when the last run ended */
   __u32 next_tcp_sequence;
+  __u32 tls_epoch; /* in which the stream was last current */
+  bool is_tls;     /* its stream holds plaintext from the uprobes */
+  bool tls_unread; /* no plaintext has been read yet */
   bool is_client;
   bool is_tcp;
   bool followed;
@@ -56,6 +59,41 @@ struct {
   __type(key, __u64);
   __type(value, __u8);
 } older_sockets SEC(".maps");
+
+struct tls_call {
+  __u64 ssl;
+  __u64 buffer;
+  __u32 epoch;
+  __u32 writes;
+};
+
+/* By thread: the SSL_read or SSL_write that it is in. */
+struct {
+  __uint(type, BPF_MAP_TYPE_LRU_HASH);
+  __uint(max_entries, HK_MAX_CONNECTIONS);
+  __type(key, __u32);
+  __type(value, struct tls_call);
+} tls_calls SEC(".maps");
+
+struct tls_session {
+  __u64 ssl;
+  __u64 pid;
+};
+
+/* The socket that each session last read from. */
+struct {
+  __uint(type, BPF_MAP_TYPE_LRU_HASH);
+  __uint(max_entries, HK_MAX_CONNECTIONS);
+  __type(key, struct tls_session);
+  __type(value, __u64);
+} tls_sockets SEC(".maps");
+
+/* Processes that may be new servers. */
+struct {
+  __uint(type, BPF_MAP_TYPE_QUEUE);
+  __uint(max_entries, 4096);
+  __type(value, __u32);
+} arrivals SEC(".maps");
 
 struct {
   __uint(type, BPF_MAP_TYPE_RINGBUF);

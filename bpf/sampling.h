@@ -47,10 +47,16 @@ HK_INLINE __u32 draw(struct hk_server* server) {
   return server->random >> 32;
 }
 
+HK_INLINE bool is_reading_tls(const struct hk_server* server) {
+  return *(const volatile __u32*)&server->flags & HK_SERVER_READING_TLS;
+}
+
 /* Tosses the coin for a read. Returns whether the read needs a closer look. */
 HK_INLINE bool consider_read(struct call* call, bool known_tcp) {
-  const __u32 period = *(const volatile __u32*)&call->server->period;
-  const bool chosen = (__u64)draw(call->server) * period >> 32 == 0;
+  /* The uprobes need every read to tie a session to its socket. */
+  const __u32 period =
+      is_reading_tls(call->server) ? 1 : *(const volatile __u32*)&call->server->period;
+  const bool chosen = period && (__u64)draw(call->server) * period >> 32 == 0;
   call->weight = chosen ? period : 0;
   if (chosen || may_be_followed(call)) return true;
   if (!known_tcp) ++*gap_count(call);
@@ -76,6 +82,7 @@ HK_INLINE struct hk_scratch* begin_parsing(const struct call* call,
   chunk->connection = connection->inode;
   chunk->draw = call->server->random >> 16;
   chunk->pid = call->server->pid;
+  chunk->decrypted = lane == LANE_TLS;
   __builtin_memcpy(__builtin_assume_aligned(chunk->address, 8), connection->address, 16);
   scratch->stream = connection->stream;
   hk_open_input(&scratch->input, call->buffer, call->size, vectored);
@@ -86,16 +93,21 @@ HK_INLINE void add_to(__u64* counter, __u64 amount) {
   if (amount) __sync_fetch_and_add(counter, amount);
 }
 
+HK_INLINE void book_losses(struct hk_server* server, const struct hk_losses* losses) {
+  add_to(&server->counters.lost_commands, losses->commands);
+  add_to(&server->counters.unparsed_bytes, losses->unparsed_bytes);
+  add_to(&server->counters.encrypted_bytes, losses->encrypted_bytes);
+}
+
 HK_INLINE void end_parsing(const struct call* call, struct connection* connection,
                            const struct hk_scratch* scratch) {
   const struct hk_stream* stream = &scratch->stream;
   connection->stream = *stream;
   set_followed(call, connection,
                hk_needs_next_write(stream) || hk_needs_next_read(stream, call->server->period));
+  book_losses(call->server, &scratch->losses);
+  if (is_reading_tls(call->server)) return; /* that time has a budget of its own */
   struct hk_server_counters* counters = &call->server->counters;
-  add_to(&counters->lost_commands, scratch->losses.commands);
-  add_to(&counters->unparsed_bytes, scratch->losses.unparsed_bytes);
-  add_to(&counters->encrypted_bytes, scratch->losses.encrypted_bytes);
   /* Reading the clock is a good part of a short call's cost, so only some are timed. */
   const __u64 began = scratch->output.chunk.time_ns;
   const bool is_short = call->size < HK_WINDOW_BYTES;
@@ -157,6 +169,38 @@ HK_INLINE void take_end_of_stream(const struct call* call, struct connection* co
   end_parsing(call, connection, scratch);
 }
 
+HK_INLINE bool counts_as_client(const struct connection* connection) {
+  return connection->is_client && !connection->stream.cluster_bus;
+}
+
+HK_INLINE const struct tls_call* running_tls_call(const struct hk_server* server) {
+  if (!is_reading_tls(server)) return 0;
+  const __u32 thread = bpf_get_current_pid_tgid();
+  const struct tls_call* running = bpf_map_lookup_elem(&tls_calls, &thread);
+  return running && running->epoch == server->tls_epoch ? running : 0;
+}
+
+/* A read from inside SSL_read shows which socket the session uses. */
+HK_INLINE void tie_session_to_socket(const struct call* call, struct connection* connection) {
+  const struct tls_call* running = running_tls_call(call->server);
+  if (!running) return;
+  const struct tls_session session = {running->ssl, call->server->pid};
+  const __u64 id = call->socket_id;
+  const __u64* tied = bpf_map_lookup_elem(&tls_sockets, &session);
+  if (!tied || *tied != id) bpf_map_update_elem(&tls_sockets, &session, &id, BPF_ANY);
+  if (connection->is_tls) return;
+  connection->is_tls = true;
+  connection->stream.encrypted = false;
+  hk_lose_position(&connection->stream);
+  set_followed(call, connection, false);
+}
+
+HK_INLINE void count_ciphertext(const struct call* call) {
+  struct hk_server_counters* counters = &call->server->counters;
+  add_to(is_reading_tls(call->server) ? &counters->decrypted_bytes : &counters->encrypted_bytes,
+         (__u64)call->size * call->weight);
+}
+
 HK_INLINE void take_read(const struct call* call, struct socket_identity identity) {
   const __u64 id = call->socket_id;
   struct connection* connection = bpf_map_lookup_elem(&connections, &id);
@@ -165,7 +209,9 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
     if (same && connection->is_client) take_end_of_stream(call, connection);
     return;
   }
-  if (!call->weight && !(same && hk_needs_next_read(&connection->stream, call->server->period))) {
+  const bool needed =
+      same && !connection->is_tls && hk_needs_next_read(&connection->stream, call->server->period);
+  if (!call->weight && !needed) {
     if (connection && connection->followed) {
       hk_lose_position(&connection->stream);
       set_followed(call, connection, false);
@@ -176,11 +222,26 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
 
   bool at_first_byte = false;
   if (!same) connection = open_connection(call, identity, connection, &at_first_byte);
-  if (!connection || !connection->is_client || connection->stream.cluster_bus) return;
+  if (!connection) return;
+  if (at_first_byte && is_reading_tls(call->server)) {
+    connection->tls_unread = true;
+    connection->tls_epoch = call->server->tls_epoch;
+  }
+  tie_session_to_socket(call, connection);
+  if (!counts_as_client(connection)) return;
+  if (connection->is_tls) {
+    count_ciphertext(call);
+    return;
+  }
   struct hk_scratch* scratch = begin_parsing(call, connection, LANE_READ, false);
   if (!scratch) return;
   if (missed_a_read(call, connection, identity)) hk_lose_position(&scratch->stream);
   hk_take_read(LANE_READ, call->weight, at_first_byte);
+  /* A handshake holds no requests, and the uprobes will read those that follow it. */
+  if (connection->tls_unread && is_reading_tls(call->server) && scratch->losses.encrypted_bytes) {
+    scratch->losses.encrypted_bytes = 0;
+    count_ciphertext(call);
+  }
   end_parsing(call, connection, scratch);
 }
 
@@ -188,7 +249,7 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
 HK_INLINE void take_write(struct call* call, bool vectored) {
   const __u64 id = call->socket_id;
   struct connection* connection = bpf_map_lookup_elem(&connections, &id);
-  if (!connection || !hk_needs_next_write(&connection->stream)) return;
+  if (!connection || connection->is_tls || !hk_needs_next_write(&connection->stream)) return;
   if (!call->server) call->server = current_server();
   if (!call->server) return;
   const struct hk_scratch* scratch = begin_parsing(call, connection, LANE_WRITE, vectored);

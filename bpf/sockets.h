@@ -41,9 +41,10 @@ HK_INLINE __u16 family_of(const struct sock* sock) {
 
 /* An accepted socket inherits its listener's backlog, on whatever port. One that the server opened
  * itself, to its primary or for MIGRATE, has none. The port covers `tcp-backlog 0`. */
-HK_INLINE bool was_accepted(const struct sock* sock, const struct hk_server* server) {
-  return BPF_CORE_READ(sock, sk_max_ack_backlog) != 0 ||
-         BPF_CORE_READ(sock, __sk_common.skc_num) == server->port;
+HK_INLINE bool accepted_from_client(const struct sock* sock, const struct hk_server* server) {
+  const __u16 port = BPF_CORE_READ(sock, __sk_common.skc_num);
+  return port != server->bus_port &&
+         (BPF_CORE_READ(sock, sk_max_ack_backlog) || port == server->port);
 }
 
 /* Expects `connection` to be zeroed. */
@@ -53,7 +54,7 @@ HK_INLINE void describe_socket(struct connection* connection, const struct sock*
   if (BPF_CORE_READ(sock, sk_type) != SOCK_STREAM) return;
   connection->is_client = family == AF_UNIX;
   if (family != AF_INET && family != AF_INET6) return;
-  connection->is_client = was_accepted(sock, server);
+  connection->is_client = accepted_from_client(sock, server);
   connection->is_tcp = BPF_CORE_READ(sock, sk_protocol) == IPPROTO_TCP;
   if (family == AF_INET) {
     connection->address[10] = connection->address[11] = 0xff;

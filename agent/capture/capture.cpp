@@ -1,21 +1,25 @@
 #include "capture/capture.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <atomic>
 #include <random>
 #include <utility>
 
+#include "capture/governor.hpp"
+#include "capture/return_probes.hpp"
 #include "capture/server_table.hpp"
-#include "model/failure.hpp"
 
 namespace hotkeyd {
 namespace {
 
 using namespace std::chrono_literals;
 
-// Holds the agent itself to about 2% of a core.
+// What all servers share. Alone, a server holds the agent to about 2% of a core.
 constexpr double kSamplesPerSecond = 14'000;
+// Each further server adds enough to tell a key at the rate threshold from noise.
+constexpr double kSamplesPerFurtherServer = 1'000;
+// How the cost of a sample divides between a request and its key.
+constexpr double kRequestPart = 0.25;
 
 std::uint64_t monotonic_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -31,18 +35,26 @@ std::uint64_t growth(__u64& shared, __u64& seen) {
 Capture::Capture(const Settings& settings, SampleSink& sink)
     : sink_(sink),
       fixed_period_(settings.exact ? 1 : settings.sample_every),
-      decoder_(sink),
-      probes_(settings.hook, [this](auto chunk) { decoder_.take_chunk(chunk); }) {}
+      exact_(settings.exact),
+      return_probes_are_risky_(settings.tls && return_probes_crash_filtered_processes()),
+      decoder_(*this),
+      probes_({.hook = settings.hook, .tls = settings.tls, .arrivals = settings.pids.empty()},
+              [this](auto chunk) { decoder_.take_chunk(chunk); }) {}
 
-void Capture::watch(int pid, std::uint16_t port) {
+bool Capture::watch(int pid, const Ports& ports) {
   hk_server* shared = add_server(probes_.servers(), {.pid = static_cast<std::uint32_t>(pid),
                                                      .period = fixed_period_.value_or(1),
-                                                     .port = port,
+                                                     .port = ports.client,
+                                                     .bus_port = ports.cluster_bus,
                                                      .random = std::random_device{}()});
-  if (!shared)
-    throw Failure(fmt::format("no room to watch process {}", pid),
-                  fmt::format("one agent watches up to {} servers", HK_MAX_SERVERS - 1));
-  watched_[pid].shared = shared;
+  if (shared) watched_[pid].shared = shared;
+  return shared != nullptr;
+}
+
+void Capture::set_ports(int pid, const Ports& ports) {
+  hk_server& shared = *watched_.at(pid).shared;
+  std::atomic_ref(shared.port).store(ports.client);
+  std::atomic_ref(shared.bus_port).store(ports.cluster_bus);
 }
 
 void Capture::set_older_sockets(int pid, std::vector<std::uint64_t> inodes) {
@@ -54,10 +66,62 @@ void Capture::set_older_sockets(int pid, std::vector<std::uint64_t> inodes) {
 
 void Capture::unwatch(int pid) {
   Watched& watched = watched_.at(pid);
-  report_blindness(pid, watched);
+  account_for_unseen(pid, watched, 0, 0);
+  watched.tls.reset();
   remove_server(probes_.servers(), *watched.shared);
   for (const std::uint64_t inode : watched.older_sockets) probes_.set_older_socket(inode, false);
   watched_.erase(pid);
+}
+
+void Capture::read_tls(int pid, const TlsLibrary& library) {
+  Watched& watched = watched_.at(pid);
+  watched.tls_obstacle.clear();
+  if (library.path.empty())
+    watched.tls_obstacle =
+        "the server's TLS is linked statically, where --tls cannot read it; use a build with a "
+        "shared libssl, or end TLS in a proxy";
+  else if (library.under_seccomp && return_probes_are_risky_)
+    watched.tls_obstacle =
+        "on this kernel, --tls would crash a server that has a seccomp filter, as this one does; "
+        "upgrade to Linux 6.12.14, 6.13.3 or later";
+  else
+    watched.tls = std::make_unique<TlsReader>(probes_, *watched.shared, library.path, exact_);
+}
+
+bool Capture::lacks_tls_library(int pid) const {
+  const Watched& watched = watched_.at(pid);
+  return !watched.tls && watched.seen.encrypted_bytes > 0;
+}
+
+std::string Capture::tls_obstacle(int pid) const {
+  const Watched& watched = watched_.at(pid);
+  return watched.tls ? watched.tls->obstacle() : watched.tls_obstacle;
+}
+
+void Capture::take_request(const RequestSample& request) {
+  const auto found = watched_.find(request.pid);
+  if (found == watched_.end()) return;
+  Watched& watched = found->second;
+  if (!request.decrypted)
+    watched.samples += kRequestPart;
+  else if (watched.tls && !exact_)
+    watched.tls->replay().keep_request(request);
+  sink_.take_request(request);
+}
+
+void Capture::take_key(const RequestSample& request, const KeySample& key) {
+  const auto found = watched_.find(request.pid);
+  if (found == watched_.end()) return;
+  Watched& watched = found->second;
+  if (!request.decrypted)
+    watched.samples += 1 - kRequestPart;
+  else if (watched.tls && !exact_)
+    watched.tls->replay().keep_key(request, key);
+  sink_.take_key(request, key);
+}
+
+void Capture::take_blindness(int pid, const Blindness& blindness) {
+  sink_.take_blindness(pid, blindness);
 }
 
 std::chrono::milliseconds Capture::drain() {
@@ -68,36 +132,65 @@ std::chrono::milliseconds Capture::drain() {
   return fixed_period_ || bytes > HK_RING_BYTES / 32 ? 10ms : 50ms;
 }
 
-void Capture::report_blindness(int pid, Watched& watched) {
-  hk_server_counters& shared = watched.shared->counters;
-  sink_.take_blindness(
-      pid, {.lost_samples = growth(shared.lost_commands, watched.seen.lost_commands),
-            .unparsed_bytes = growth(shared.unparsed_bytes, watched.seen.unparsed_bytes),
-            .encrypted_bytes = growth(shared.encrypted_bytes, watched.seen.encrypted_bytes)});
+bool Capture::is_active(int pid) const {
+  const Watched& watched = watched_.at(pid);
+  return watched.samples > 0 || watched.control.period() > 1 || watched.tls;
 }
 
-void Capture::regulate(int pid, const Activity& activity) {
+void Capture::share_out(const Restraint& restraint) {
+  restraint_ = restraint;
+  std::vector<double> demands;
+  demands.reserve(watched_.size());
+  for (const auto& [pid, watched] : watched_)
+    if (watched.control.demand() >= 1) demands.push_back(watched.control.demand());
+  const double further = std::max(static_cast<double>(demands.size()) - 1, 0.0);
+  const double total = kSamplesPerSecond + (kSamplesPerFurtherServer * further);
+  allowance_ = std::min(fair_share(std::move(demands), total), kSamplesPerSecond);
+}
+
+void Capture::account_for_unseen(int pid, Watched& watched, double seconds,
+                                 double server_cpu_seconds) {
+  hk_server_counters& shared = watched.shared->counters;
+  Blindness unseen{.lost_samples = growth(shared.lost_commands, watched.seen.lost_commands),
+                   .unparsed_bytes = growth(shared.unparsed_bytes, watched.seen.unparsed_bytes),
+                   .encrypted_bytes = growth(shared.encrypted_bytes, watched.seen.encrypted_bytes),
+                   .paused_seconds = watched.shared->period == 0 ? seconds : 0};
+  if (watched.tls)
+    unseen.encrypted_bytes = watched.tls->advance(
+        {seconds, server_cpu_seconds, growth(shared.decrypted_bytes, watched.seen.decrypted_bytes),
+         unseen.encrypted_bytes, restraint_.paused},
+        sink_);
+  sink_.take_blindness(pid, unseen);
+}
+
+void Capture::regulate(int pid, double seconds, double server_cpu_seconds) {
   Watched& watched = watched_.at(pid);
-  report_blindness(pid, watched);
-  if (fixed_period_) return;
-  hk_server_counters& counters = watched.shared->counters;
-  const auto spent_ns = growth(counters.spent_ns, watched.seen.spent_ns);
-  const std::uint32_t period = watched.control.update(
-      {.seconds = activity.seconds,
-       .server_cpu_seconds = activity.server_cpu_seconds,
-       .hook_seconds = static_cast<double>(spent_ns) / 1e9,
-       .samples = activity.samples,
-       .reads = static_cast<double>(growth(counters.reads, watched.seen.reads))},
-      kSamplesPerSecond);
-  std::atomic_ref(watched.shared->period).store(period);
-  std::atomic_ref(watched.shared->reads_per_draw).store(watched.control.reads_per_draw());
+  hk_server& shared = *watched.shared;
+  account_for_unseen(pid, watched, seconds, server_cpu_seconds);
+  const SamplingControl::Usage usage{
+      .seconds = seconds,
+      .server_cpu_seconds = server_cpu_seconds,
+      .hook_seconds =
+          static_cast<double>(growth(shared.counters.spent_ns, watched.seen.spent_ns)) / 1e9,
+      .samples = std::exchange(watched.samples, 0),
+      .reads = static_cast<double>(growth(shared.counters.reads, watched.seen.reads))};
+
+  std::uint32_t period = 0;
+  if (!restraint_.paused)
+    period = fixed_period_ ? *fixed_period_ * restraint_.slowdown
+                           : watched.control.update(usage, allowance_ / restraint_.slowdown);
+  std::atomic_ref(shared.period).store(period);
+  std::atomic_ref(shared.reads_per_draw).store(watched.control.reads_per_draw());
 }
 
 void Capture::finish() {
   probes_.detach();
+  for (auto& [pid, watched] : watched_)
+    if (watched.tls) watched.tls->stop_reading();
   while (probes_.drain() > 0) continue;
   decoder_.finish(monotonic_ns());
-  for (auto& [pid, watched] : watched_) report_blindness(pid, watched);
+  restraint_.paused = true;  // so that no uprobes go on again
+  for (auto& [pid, watched] : watched_) account_for_unseen(pid, watched, 0, 0);
 }
 
 }  // namespace hotkeyd

@@ -3,59 +3,80 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
-#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "capture/decoder.hpp"
 #include "capture/probes.hpp"
 #include "capture/sampling_control.hpp"
+#include "capture/tls_reader.hpp"
 #include "model/sample.hpp"
+#include "model/server_facts.hpp"
 #include "model/settings.hpp"
+#include "model/snapshot.hpp"
 
 namespace hotkeyd {
 
 // The capture stage: from the servers' sockets to samples.
-class Capture {
+class Capture : private SampleSink {
  public:
   Capture(const Settings& settings, SampleSink& sink);
 
-  // Counting starts here. The server's Unix sockets are listed afterwards, so that none slips
-  // between the list and the start.
-  void watch(int pid, std::uint16_t port);
+  // Counting starts here; false if there is no room. The server's Unix sockets are listed
+  // afterwards, so that none slips between the list and the start.
+  bool watch(int pid, const Ports& ports);
+  void set_ports(int pid, const Ports& ports);
   void set_older_sockets(int pid, std::vector<std::uint64_t> inodes);
   void unwatch(int pid);
 
+  void read_tls(int pid, const TlsLibrary& library);
+  // Whether read_tls() is worth calling: there has been encrypted traffic, and no library yet.
+  [[nodiscard]] bool lacks_tls_library(int pid) const;
+  // Why --tls cannot read this server, and the remedy. Empty if it can, or was not asked to.
+  [[nodiscard]] std::string tls_obstacle(int pid) const;
+
   // Returns how soon to drain again, at the latest.
   std::chrono::milliseconds drain();
-  // What the window and the server's clock saw since the last call.
-  struct Activity {
-    double seconds = 0;
-    double server_cpu_seconds = 0;
-    double samples = 0;
-  };
-  void regulate(int pid, const Activity& activity);
+  // Whether regulate() needs the server's CPU time in this tick. Asking has a cost.
+  [[nodiscard]] bool is_active(int pid) const;
+  // Once a tick: share_out(), then regulate() for each server.
+  void share_out(const Restraint& restraint);
+  void regulate(int pid, double seconds, double server_cpu_seconds);
   // Stops counting, and delivers all that is under way.
   void finish();
 
+  // Processes that have begun to look like servers.
+  std::vector<int> take_arrivals() { return probes_.take_arrivals(); }
   [[nodiscard]] std::string_view hook_name() const { return probes_.hook_name(); }
 
  private:
   struct Watched {
     hk_server* shared = nullptr;
     hk_server_counters seen{};
+    double samples = 0;  // in this tick
     SamplingControl control;
     std::vector<std::uint64_t> older_sockets;
+    std::unique_ptr<TlsReader> tls;
+    std::string tls_obstacle;
   };
 
-  void report_blindness(int pid, Watched& watched);
+  void take_request(const RequestSample& request) override;
+  void take_key(const RequestSample& request, const KeySample& key) override;
+  void take_blindness(int pid, const Blindness& blindness) override;
+  void account_for_unseen(int pid, Watched& watched, double seconds, double server_cpu_seconds);
 
   SampleSink& sink_;
   std::optional<std::uint32_t> fixed_period_;
+  bool exact_;
+  bool return_probes_are_risky_;
   Decoder decoder_;
   Probes probes_;
   std::map<int, Watched> watched_;
+  Restraint restraint_;
+  double allowance_ = 0;  // samples a second, for any one server
 };
 
 }  // namespace hotkeyd

@@ -16,6 +16,7 @@ namespace hotkeyd {
 struct Client {
   int pid = 0;
   ClientAddress address{};
+  bool decrypted = false;
   std::string name;
   std::optional<int> database;
 };

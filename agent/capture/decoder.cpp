@@ -63,6 +63,7 @@ Decoder::Connection& Decoder::connection_for(const hk_chunk& header) {
   if (added) connection.next_sequence = header.sequence;
   connection.client.pid = static_cast<int>(header.pid);
   std::ranges::copy(header.address, connection.client.address.begin());
+  connection.client.decrypted |= header.decrypted != 0;
   connection.last_seen_ns = header.time_ns;
   if (!connection.conversation) {
     if (spare_.empty()) spare_.push_back(std::make_unique<Conversation>());

@@ -1,5 +1,6 @@
 #include "capture/probes.hpp"
 
+#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
 #include <malloc.h>
@@ -33,7 +34,10 @@ int forward_log(libbpf_print_level level, const char* format, va_list arguments)
 
 [[noreturn]] void fail(std::string_view step, int error) {
   const std::string cause = fmt::format("cannot {} the eBPF programs: {}", step, strerror(error));
-  if (error == EPERM) throw Failure(cause, "run hotkeyd as root, with sudo");
+  if (error == EPERM)
+    throw Failure(cause,
+                  "allow the bpf system call in any seccomp or SELinux policy, run it outside any "
+                  "user namespace, and before Linux 5.11 lift its limit on locked memory");
   throw Failure(cause, "hotkeyd needs Linux 5.10 or later; --log-level debug shows the details");
 }
 
@@ -51,19 +55,26 @@ Hook choose_hook(Hook wanted) {
 
 }  // namespace
 
-Probes::Probes(Hook hook, ChunkHandler handler)
+Probes::Probes(const Wanted& wanted, ChunkHandler handler)
     : handler_(std::move(handler)),
-      hook_(hook),
+      hook_(wanted.hook),
       object_(nullptr, hotkeyd_bpf__destroy),
       ring_(nullptr, ring_buffer__free) {
   libbpf_set_print(forward_log);
-  hook_ = choose_hook(hook);
+  hook_ = choose_hook(wanted.hook);
   object_.reset(hotkeyd_bpf__open());
   if (!object_) fail("open", errno);
   object_->rodata->command_table = CommandCatalog::instance().table();
   bpf_program__set_autoload(object_->progs.on_socket_read, hook_ == Hook::socket);
   bpf_program__set_autoload(object_->progs.on_socket_write, hook_ == Hook::socket);
   bpf_program__set_autoload(object_->progs.on_system_call, hook_ == Hook::syscall);
+  bpf_program__set_autoload(object_->progs.on_rename, wanted.arrivals);
+  for (bpf_program* program :
+       {object_->progs.on_tls_read, object_->progs.on_tls_write, object_->progs.on_tls_return})
+    bpf_program__set_autoload(program, wanted.tls);
+  if (!wanted.tls)  // they take their memory whether used or not
+    for (bpf_map* map : {object_->maps.tls_calls, object_->maps.tls_sockets})
+      bpf_map__set_max_entries(map, 1);
   if (const int error = hotkeyd_bpf__load(object_.get())) fail("load", -error);
   ring_.reset(ring_buffer__new(bpf_map__fd(object_->maps.ring), take_chunk, this, nullptr));
   if (!ring_) fail("map the ring of", errno);
@@ -84,6 +95,33 @@ void Probes::set_older_socket(std::uint64_t inode, bool older) {
     bpf_map__update_elem(map, &inode, sizeof(inode), &present, sizeof(present), BPF_ANY);
   else
     bpf_map__delete_elem(map, &inode, sizeof(inode), 0);
+}
+
+std::vector<int> Probes::take_arrivals() {
+  std::vector<int> pids;
+  for (int pid = 0;
+       bpf_map_lookup_and_delete_elem(bpf_map__fd(object_->maps.arrivals), nullptr, &pid) == 0;)
+    pids.push_back(pid);
+  return pids;
+}
+
+std::vector<Probes::Link> Probes::attach_to_tls(int pid, const std::string& library) const {
+  std::vector<Link> links;
+  const auto attach = [&](const bpf_program* program, const char* function, bool at_return) {
+    const bpf_uprobe_opts options{
+        .sz = sizeof(options), .retprobe = at_return, .func_name = function};
+    bpf_link* link = bpf_program__attach_uprobe_opts(program, pid, library.c_str(), 0, &options);
+    if (!link)
+      throw Failure(
+          fmt::format("a uprobe on the server's {} failed: {}", function, strerror(errno)),
+          "--tls needs CAP_SYS_ADMIN and a kernel with CONFIG_UPROBE_EVENTS");
+    links.emplace_back(link, bpf_link__destroy);
+  };
+  attach(object_->progs.on_tls_read, "SSL_read", false);
+  attach(object_->progs.on_tls_write, "SSL_write", false);
+  attach(object_->progs.on_tls_return, "SSL_read", true);
+  attach(object_->progs.on_tls_return, "SSL_write", true);
+  return links;
 }
 
 int Probes::take_chunk(void* self, void* data, std::size_t size) {

@@ -5,11 +5,14 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "hotkeyd/servers.h"
 #include "model/settings.hpp"
 
+struct bpf_link;
 struct hotkeyd_bpf;
 struct ring_buffer;
 
@@ -19,8 +22,14 @@ namespace hotkeyd {
 class Probes {
  public:
   using ChunkHandler = std::function<void(std::span<const std::byte>)>;
+  using Link = std::unique_ptr<bpf_link, int (*)(bpf_link*)>;
+  struct Wanted {
+    Hook hook = Hook::automatic;
+    bool tls = false;
+    bool arrivals = false;
+  };
 
-  Probes(Hook hook, ChunkHandler handler);
+  Probes(const Wanted& wanted, ChunkHandler handler);
   Probes(const Probes&) = delete;
   Probes& operator=(const Probes&) = delete;
   ~Probes();
@@ -28,6 +37,9 @@ class Probes {
   [[nodiscard]] std::string_view hook_name() const;
   [[nodiscard]] hk_server_table& servers();
   void set_older_socket(std::uint64_t inode, bool older);
+  std::vector<int> take_arrivals();
+  // Any thread may call this. Throws Failure.
+  [[nodiscard]] std::vector<Link> attach_to_tls(int pid, const std::string& library) const;
 
   // Hands over what is in the ring, and returns its size in bytes.
   std::size_t drain();

@@ -67,7 +67,14 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 const std::vector<Option>& option_table() {
   static const std::vector<Option> kTable{
-      {kRun, "pid", "N", "Watch this Redis or Valkey process; repeatable", add_pids, true, true},
+      {kRun, "pid", "N", "Watch only this process; repeatable", add_pids, true, true},
+      {kRun, "port", "N", "Watch only servers on this port; repeatable",
+       [](auto& settings, auto& given) {
+         settings.ports.push_back(to_whole_number(given, 1, 65535));
+       },
+       true, true},
+      flag(kRun, "tls", "Also read TLS connections, with uprobes on the server's libssl",
+           &Settings::tls),
       {kRun, "duration", "T", "Run this long, print one report and exit",
        [](auto& settings, auto& given) { settings.duration = to_duration(given, "1ms", "365d"); }},
 
@@ -96,6 +103,10 @@ const std::vector<Option>& option_table() {
        [](auto& settings, auto& given) {
          settings.hook = static_cast<Hook>(to_choice(given, {"auto", "socket", "syscall"}));
        }},
+      {kCounting, "max-cpu", "SHARE", "The agent's budget, of a core (default 0.05)",
+       [](auto& settings, auto& given) { settings.max_cpu = to_share(given); }},
+      {kCounting, "max-memory", "SIZE", "The agent's budget (default 96MB)",
+       [](auto& settings, auto& given) { settings.max_memory = to_bytes(given); }},
       {kCounting, "pattern", "GLOB", "Count matching keys as one pattern; repeatable",
        add_pattern_rule, true},
 

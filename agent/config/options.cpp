@@ -22,9 +22,9 @@ constexpr const char* kFooter = R"(Times are written as 500ms, 10s, 1.5s, 2m, 1h
 
 Examples:
   Report the busiest keys of the next ten seconds:
-    sudo hotkeyd --pid $(pidof redis-server) --duration 10s
-  Keep watching, and serve metrics at http://127.0.0.1:9379/metrics:
-    sudo hotkeyd --pid 1234
+    sudo hotkeyd --duration 10s
+  Keep watching one server, and serve metrics at http://127.0.0.1:9379/metrics:
+    sudo hotkeyd --port 6379
 
 Exit status: 0 done, 1 failed, 2 wrong usage.)";
 constexpr const char* kSeeHelp = "see hotkeyd --help";
@@ -85,6 +85,10 @@ std::optional<Settings> read_settings(int argc, const char* const* argv) {
       app.add_option("--config", path, "Read `name = value` lines; the command line wins")
           ->type_name("FILE");
   declare_options(app);
+  const CLI::App* check =
+      app.add_subcommand("check", "Test this host, and say what can be seen of each server")
+          ->fallthrough();
+  app.require_subcommand(0, 1);
 
   try {
     app.parse(argc, argv);
@@ -98,10 +102,12 @@ std::optional<Settings> read_settings(int argc, const char* const* argv) {
     throw UsageError(escape(error.what()), kSeeHelp);
   }
   const std::vector<Assignment> typed = typed_assignments(app);
-  if (const auto unknown = app.remaining(); !unknown.empty()) refuse_unknown(unknown.front());
+  if (const auto unknown = app.remaining(true); !unknown.empty()) refuse_unknown(unknown.front());
 
-  return validate(config_option->empty() ? std::vector<Assignment>() : read_config_file(path),
-                  typed);
+  Settings settings =
+      validate(config_option->empty() ? std::vector<Assignment>() : read_config_file(path), typed);
+  if (check->parsed()) settings.task = Task::check;
+  return settings;
 }
 
 }  // namespace hotkeyd

@@ -37,6 +37,10 @@ Settings assign(const Source& source, Settings settings = {}) {
     throw UsageError(label(source, "sample-every") + " conflicts with exact counting",
                      "drop either it or " + label(source, "exact"));
   }
+  if (!settings.pids.empty() && !settings.ports.empty()) {
+    throw UsageError(label(source, "port") + " conflicts with " + label(source, "pid"),
+                     "choose the servers by one or the other");
+  }
   return settings;
 }
 
@@ -47,7 +51,10 @@ Settings validate(const Source& file, const Source& command_line) {
 
   // The command line also wins over what it would otherwise add to or conflict with.
   const Settings typed = assign(command_line);
-  if (!typed.pids.empty()) settings.pids.clear();
+  if (!typed.pids.empty() || !typed.ports.empty()) {
+    settings.pids.clear();
+    settings.ports.clear();
+  }
   if (!typed.pattern_rules.empty()) settings.pattern_rules.clear();
   if (typed.exact) settings.sample_every.reset();
   if (typed.sample_every) settings.exact = false;

@@ -7,12 +7,16 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
+#include <span>
 #include <thread>
 #include <utility>
 
 #include "discovery/procfs.hpp"
+#include "hotkeyd/server_names.h"
 #include "model/failure.hpp"
 #include "model/key_name.hpp"
+#include "model/own_usage.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -20,12 +24,19 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kStartingTakes = 1s;
-constexpr std::string_view kHowToFind = "find its id with: pidof redis-server valkey-server";
+constexpr std::size_t kThreadsToLookAt = 64;  // a server starts its own early
+constexpr const char* kHowToFind = "leave out --pid to watch every server here";
 
-// Whatever a server's program is called, it has this thread. Its forks and wrappers do not.
-bool has_server_threads(int pid) {
-  return std::ranges::any_of(procfs::numbered_entries(procfs::path(pid, "task")), [&](int thread) {
-    return procfs::read(pid, fmt::format("task/{}/comm", thread)) == "bio_close_file";
+// A fork has the name but no threads, and neither has a wrapper script.
+bool looks_like_a_server(int pid) {
+  const std::vector<int> threads = procfs::numbered_entries(procfs::path(pid, "task"));
+  if (threads.size() < 2) return false;
+  const std::string program = procfs::read(pid, "comm");
+  for (const std::string_view name : {"redis-server", "valkey-server", "keydb-server", "dragonfly"})
+    if (program.starts_with(name)) return true;
+  const auto first = std::span(threads).first(std::min(threads.size(), kThreadsToLookAt));
+  return std::ranges::any_of(first, [&](int thread) {
+    return procfs::read(pid, fmt::format("task/{}/comm", thread)) == HK_SERVER_THREAD;
   });
 }
 
@@ -36,45 +47,63 @@ bool is_sentinel(int pid) {
          title.find("--sentinel") != std::string::npos;
 }
 
-Failure not_a_server(int pid) {
-  const std::string name = escape(procfs::read(pid, "comm"));
-  if (name.starts_with("dragonfly"))
-    return {fmt::format("process {} is Dragonfly, whose io_uring traffic hotkeyd cannot see", pid),
-            "use its own DEBUG TOPK"};
-  return {fmt::format("process {} ({}) is not a Redis or Valkey server", pid, name),
-          std::string(kHowToFind)};
-}
-
 }  // namespace
 
-ServerProcess ServerProcess::open(int pid) {
-  const std::string leader = procfs::status(pid, "Tgid");
-  if (!leader.empty() && leader != std::to_string(pid))
-    throw Failure(fmt::format("{} is a thread, not a process", pid), "use --pid " + leader);
+std::optional<ServerProcess> ServerProcess::recognise(int pid) {
+  if (!looks_like_a_server(pid) || is_sentinel(pid)) return std::nullopt;
   Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
-  if (!handle.valid())
-    throw Failure(fmt::format("there is no process {}", pid), std::string(kHowToFind));
-
-  const auto deadline = std::chrono::steady_clock::now() + kStartingTakes;
-  while (!has_server_threads(pid)) {
-    if (std::chrono::steady_clock::now() > deadline) throw not_a_server(pid);
-    std::this_thread::sleep_for(20ms);
-  }
-  if (is_sentinel(pid))
-    throw Failure(fmt::format("process {} is a Sentinel, which holds no keys", pid),
-                  "give the id of a Redis server that it monitors");
+  if (!handle.valid()) return std::nullopt;
   Sockets sockets = sockets_of(pid);
-  if (sockets.listeners.empty()) throw not_a_server(pid);
-  return {pid, std::move(handle), std::move(sockets.listeners.front())};
+  if (sockets.listeners.empty()) return std::nullopt;
+  return ServerProcess(pid, std::move(handle), std::move(sockets));
 }
 
-ServerProcess::ServerProcess(int pid, Descriptor handle, Listener listener)
+ServerProcess ServerProcess::open(int pid) {
+  const auto deadline = std::chrono::steady_clock::now() + kStartingTakes;
+  do {
+    const std::string leader = procfs::status(pid, "Tgid");
+    if (leader.empty()) throw Failure(fmt::format("there is no process {}", pid), kHowToFind);
+    if (leader != std::to_string(pid))
+      throw Failure(fmt::format("{} is a thread, not a process", pid), "use --pid " + leader);
+    if (is_sentinel(pid))
+      throw Failure(fmt::format("process {} is a Sentinel, which holds no keys", pid), kHowToFind);
+    if (auto process = recognise(pid)) return std::move(*process);
+    std::this_thread::sleep_for(20ms);
+  } while (std::chrono::steady_clock::now() < deadline);
+  throw Failure(fmt::format("process {} ({}) is not a Redis or Valkey server", pid,
+                            escape(procfs::read(pid, "comm"))),
+                kHowToFind);
+}
+
+ServerProcess::ServerProcess(int pid, Descriptor handle, Sockets sockets)
     : pid_(pid),
       handle_(std::move(handle)),
       program_(escape(procfs::read(pid, "comm"))),
-      listener_(std::move(listener)) {
+      sockets_(std::move(sockets)) {
   clock_getcpuclockid(pid, &cpu_clock_);
-  take_cpu_seconds();
+}
+
+// Through map_files, since the path may be in a container, or replaced by an upgrade.
+TlsLibrary ServerProcess::tls_library() const {
+  TlsLibrary library{.under_seccomp = procfs::status(pid_, "Seccomp") == "2"};
+  std::ifstream maps(procfs::path(pid_, "maps"));
+  for (std::string line; library.path.empty() && std::getline(maps, line);) {
+    if (line.find("/libssl.so") == std::string::npos) continue;
+    std::size_t dash = 0;
+    const auto begin = std::stoull(line, &dash, 16);
+    const auto end = std::stoull(line.substr(dash + 1), nullptr, 16);
+    library.path = procfs::path(pid_, fmt::format("map_files/{:x}-{:x}", begin, end));
+  }
+  return library;
+}
+
+bool ServerProcess::refresh_listeners() {
+  const auto unchanged = [&](const Listener& listener) { return still_listens(pid_, listener); };
+  if (std::ranges::all_of(listeners(), unchanged)) return false;
+  Sockets sockets = sockets_of(pid_);
+  if (sockets.listeners.empty()) return false;  // it is between two ports, or on its way out
+  sockets_ = std::move(sockets);
+  return true;
 }
 
 bool ServerProcess::has_exited() const {
@@ -83,10 +112,7 @@ bool ServerProcess::has_exited() const {
 }
 
 double ServerProcess::take_cpu_seconds() {
-  timespec time{};
-  if (clock_gettime(cpu_clock_, &time) != 0) return 0;
-  const double seconds =
-      static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+  const double seconds = clock_seconds(cpu_clock_).value_or(cpu_seconds_);
   return seconds - std::exchange(cpu_seconds_, seconds);
 }
 
@@ -96,6 +122,8 @@ void require_host_pid_namespace() {
   if (stat("/proc/self/ns/pid", &own) == 0 && own.st_ino != kHostPidNamespace)
     throw Failure("hotkeyd is in a PID namespace of its own, where it would see no traffic",
                   "run it on the host, or share the host's (docker --pid=host, hostPID: true)");
+  if (own.st_ino == 0)
+    throw Failure("/proc is missing, or belongs to another PID namespace", "mount the host's");
 }
 
 }  // namespace hotkeyd

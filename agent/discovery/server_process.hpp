@@ -1,34 +1,44 @@
 #pragma once
 
 #include <ctime>
+#include <optional>
 #include <string>
 
 #include "discovery/sockets.hpp"
 #include "model/descriptor.hpp"
+#include "model/server_facts.hpp"
 
 namespace hotkeyd {
 
-// A running Redis, Valkey or KeyDB.
+// A running Redis, Valkey, KeyDB or Dragonfly.
 class ServerProcess {
  public:
+  // Empty if `pid` is not a server, or not yet.
+  static std::optional<ServerProcess> recognise(int pid);
   // Waits a moment for a server that is just starting. Throws Failure if `pid` is not a server.
   static ServerProcess open(int pid);
 
   [[nodiscard]] int pid() const { return pid_; }
   [[nodiscard]] const std::string& program() const { return program_; }
-  // Where its clients connect.
-  [[nodiscard]] const Listener& listener() const { return listener_; }
+  // Where its clients connect. Never empty.
+  [[nodiscard]] const std::vector<Listener>& listeners() const { return sockets_.listeners; }
+  [[nodiscard]] Ports ports() const { return {listeners().front().port, sockets_.cluster_bus}; }
+  [[nodiscard]] bool uses_io_uring() const { return sockets_.io_uring; }
+  [[nodiscard]] TlsLibrary tls_library() const;
+
   [[nodiscard]] bool has_exited() const;
+  // Returns whether its listeners have changed.
+  bool refresh_listeners();
   // Its CPU time since the last call.
   double take_cpu_seconds();
 
  private:
-  ServerProcess(int pid, Descriptor handle, Listener listener);
+  ServerProcess(int pid, Descriptor handle, Sockets sockets);
 
   int pid_;
   Descriptor handle_;  // a pidfd, which a reused process id cannot fool
   std::string program_;
-  Listener listener_;
+  Sockets sockets_;
   clockid_t cpu_clock_{};
   double cpu_seconds_ = 0;
 };

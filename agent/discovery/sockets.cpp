@@ -23,7 +23,7 @@ constexpr int kClusterBusOffset = 10'000;
 using DescriptorsByInode = std::unordered_map<std::uint64_t, int>;
 using ListenersByDescriptor = std::map<int, Listener>;
 
-DescriptorsByInode socket_descriptors(int pid) {
+DescriptorsByInode socket_descriptors(int pid, bool& io_uring) {
   constexpr std::string_view kPrefix = "socket:[";
   std::array<char, 1> unused{};
   if (readlink(procfs::path(pid, "exe").c_str(), unused.data(), 1) < 0 && errno == EACCES)
@@ -33,6 +33,7 @@ DescriptorsByInode socket_descriptors(int pid) {
   DescriptorsByInode sockets;
   for (const int descriptor : procfs::numbered_entries(procfs::path(pid, "fd"))) {
     const std::string target = procfs::link(pid, fmt::format("fd/{}", descriptor));
+    io_uring |= target == "anon_inode:[io_uring]";
     if (target.starts_with(kPrefix))
       sockets[std::stoull(target.substr(kPrefix.size()))] = descriptor;
   }
@@ -65,7 +66,8 @@ void read_tcp_listeners(const std::string& path, const DescriptorsByInode& owned
     if (const auto found = owned.find(inode); found != owned.end())
       listeners[found->second] = {
           address_from(local.substr(0, colon)),
-          static_cast<std::uint16_t>(std::stoul(local.substr(colon + 1), nullptr, 16))};
+          static_cast<std::uint16_t>(std::stoul(local.substr(colon + 1), nullptr, 16)),
+          found->second, inode};
   }
 }
 
@@ -80,7 +82,10 @@ void read_unix_sockets(const std::string& path, const DescriptorsByInode& owned,
     fields >> skip >> skip >> skip >> flags >> skip >> skip >> inode >> std::ws;
     if (!owned.contains(inode)) continue;
     if (flags == kListening)
-      std::getline(fields, sockets.listeners.emplace_back().address);
+      std::getline(
+          fields,
+          sockets.listeners.emplace_back(Listener{.descriptor = owned.at(inode), .inode = inode})
+              .address);
     else
       sockets.unix_connections.push_back(inode);
   }
@@ -89,19 +94,27 @@ void read_unix_sockets(const std::string& path, const DescriptorsByInode& owned,
 }  // namespace
 
 Sockets sockets_of(int pid) {
-  const DescriptorsByInode owned = socket_descriptors(pid);
+  Sockets sockets;
+  const DescriptorsByInode owned = socket_descriptors(pid, sockets.io_uring);
   ListenersByDescriptor tcp;
   read_tcp_listeners(procfs::path(pid, "net/tcp"), owned, tcp);
   read_tcp_listeners(procfs::path(pid, "net/tcp6"), owned, tcp);
-  Sockets sockets;
   for (const auto& [descriptor, listener] : tcp) {
     const auto its_client_port = [port = listener.port](const auto& other) {
       return other.second.port + kClusterBusOffset == port;
     };
-    if (std::ranges::none_of(tcp, its_client_port)) sockets.listeners.push_back(listener);
+    if (std::ranges::none_of(tcp, its_client_port))
+      sockets.listeners.push_back(listener);
+    else
+      sockets.cluster_bus = listener.port;
   }
   read_unix_sockets(procfs::path(pid, "net/unix"), owned, sockets);
   return sockets;
+}
+
+bool still_listens(int pid, const Listener& listener) {
+  return procfs::link(pid, fmt::format("fd/{}", listener.descriptor)) ==
+         fmt::format("socket:[{}]", listener.inode);
 }
 
 }  // namespace hotkeyd

@@ -6,6 +6,9 @@
 #include <array>
 #include <csignal>
 #include <memory>
+#include <mutex>
+
+#include "model/rate_limit.hpp"
 
 namespace hotkeyd::log {
 namespace {
@@ -32,7 +35,19 @@ spdlog::logger& logger() {
 void set_level(Level level) { logger().set_level(to_spdlog(level)); }
 
 void write(Level level, std::string_view line) {
-  logger().log(to_spdlog(level), spdlog::string_view_t(line.data(), line.size()));
+  static std::mutex mutex;
+  static std::array<RateLimit, 4> limits;  // one a level, so that chatter cannot crowd out errors
+  const auto spdlog_level = to_spdlog(level);
+  if (!logger().should_log(spdlog_level)) return;
+  if (level != Level::debug) {
+    const std::scoped_lock lock(mutex);
+    const auto dropped =
+        limits.at(static_cast<std::size_t>(level)).admit(std::chrono::steady_clock::now());
+    if (!dropped) return;
+    if (*dropped > 0)
+      logger().log(spdlog_level, "left out {} lines, as they came too fast", *dropped);
+  }
+  logger().log(spdlog_level, spdlog::string_view_t(line.data(), line.size()));
 }
 
 }  // namespace hotkeyd::log

@@ -30,6 +30,7 @@ struct RequestSample {
   std::uint32_t weight = 1;  // how many requests it stands for
   std::uint32_t draw = 0;    // requests that were sampled together share this
   bool repeated = false;
+  bool decrypted = false;
   Pairing pairing = Pairing::waiting;
   std::uint32_t bytes_in = 0;
   std::uint32_t bytes_out = 0;
@@ -55,6 +56,7 @@ struct Blindness {
   std::uint64_t lost_samples = 0;
   std::uint64_t unparsed_bytes = 0;
   std::uint64_t encrypted_bytes = 0;
+  double paused_seconds = 0;
 };
 
 class SampleSink {

@@ -10,6 +10,7 @@
 
 namespace hotkeyd {
 
+enum class Task : std::uint8_t { watch, check };
 enum class Hook : std::uint8_t { automatic, socket, syscall };
 
 struct ListenAddress {
@@ -36,7 +37,9 @@ struct Thresholds {
 
 // The options, validated.
 struct Settings {
+  Task task = Task::watch;
   std::vector<int> pids;
+  std::vector<std::uint16_t> ports;
   std::optional<std::chrono::milliseconds> duration;
   bool json = false;
   std::optional<ListenAddress> listen;  // as given; the default depends on the kind of run
@@ -46,6 +49,9 @@ struct Settings {
   bool exact = false;
   std::optional<std::uint32_t> sample_every;  // a fixed period in place of following the load
   Hook hook = Hook::automatic;
+  bool tls = false;
+  std::optional<double> max_cpu;     // of a core; the default depends on the number of servers
+  std::optional<double> max_memory;  // likewise, in bytes
   bool reveal_keys = false;
   log::Level log_level = log::Level::info;
   Thresholds thresholds;

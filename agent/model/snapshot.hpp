@@ -70,6 +70,7 @@ struct Coverage {
   double unparsed_bytes = 0;    // of requests
   double unpaired_replies = 0;  // commands counted without their reply
   double encrypted_bytes = 0;   // of requests
+  double paused_seconds = 0;    // in which the agent took no samples, to stay within its budget
 };
 
 // Since the server was first watched. These never fall.
@@ -103,6 +104,16 @@ struct ServerView {
   std::vector<Part> clients;
   std::vector<Spell> spells;  // going on, or ended in the last two minutes; one for each key
   Totals totals;
+  std::string program;  // such as "redis-server"; printable
+  bool uses_io_uring = false;
+  std::string tls_obstacle;  // why --tls cannot read it, and the remedy
+};
+
+// What the agent does to stay within its own budget.
+struct Restraint {
+  std::uint32_t slowdown = 1;  // it takes this many times fewer samples
+  bool paused = false;
+  std::uint64_t pauses = 0;
 };
 
 struct Snapshot {
@@ -110,6 +121,7 @@ struct Snapshot {
   double duration_seconds = 0;  // the window so far, or the whole of a --duration run
   std::string hook;             // "socket" or "syscall"
   std::vector<ServerView> servers;
+  Restraint restraint;
 };
 
 // A change of a key's state. A key that cools has Heat::normal in `to`.

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
-#include <string_view>
 
 #include "model/units.hpp"
 #include "output/figures.hpp"
@@ -13,27 +13,36 @@ namespace {
 
 struct Cause {
   double share;  // of all the server's requests, so that causes add up
-  std::string_view explanation;
+  std::string explanation;
 };
 
-std::array<Cause, 3> causes(const ServerView& server) {
+std::array<Cause, 4> causes(const ServerView& server) {
   const Coverage& coverage = server.coverage;
+  const double paused = std::min(ratio(coverage.paused_seconds, server.seconds), 1.0);
   const double bytes = coverage.parsed_bytes + coverage.unparsed_bytes + coverage.encrypted_bytes;
-  const double encrypted = ratio(coverage.encrypted_bytes, bytes);
-  const double unparsed = ratio(coverage.unparsed_bytes, bytes);
+  const double encrypted = (1 - paused) * ratio(coverage.encrypted_bytes, bytes);
+  double unparsed = (1 - paused) * ratio(coverage.unparsed_bytes, bytes);
+  // Some kernels show no trace at all of what goes through io_uring.
+  if (server.uses_io_uring && server.commands <= 0) unparsed = 1 - paused - encrypted;
   // Only what was parsed can be lost afterwards.
-  const double lost = (1 - encrypted - unparsed) *
+  const double lost = (1 - paused - encrypted - unparsed) *
                       ratio(coverage.lost_samples, coverage.lost_samples + server.commands);
   return {{
-      {encrypted,
-       "was encrypted, so its keys are unknown; to see them, end TLS in a proxy in front of the "
-       "server."},
+      {encrypted, fmt::format("was encrypted, so its keys are unknown; {}.",
+                              server.tls_obstacle.empty() ? "to see them, run with --tls"
+                                                          : server.tls_obstacle)},
       {unparsed,
-       "was unparsed, so its keys are unknown; if that lasts, reconnect clients that were in the "
-       "middle of a stream, and look for one that does not speak RESP."},
+       server.uses_io_uring
+           ? "cannot be read, because the server uses io_uring; use the server's own tools, or "
+             "have it use read and write."
+           : "was unparsed, so its keys are unknown; if that lasts, reconnect clients that were in "
+             "the middle of a stream, and look for one that does not speak RESP."},
       {lost,
        "was lost because the agent fell behind, so counts are too low; give the agent more CPU "
        "time, or sample less (leave out --exact)."},
+      {paused,
+       "went by while the agent had paused to stay within its budget, so counts are too low; raise "
+       "--max-cpu or --max-memory."},
   }};
 }
 

@@ -11,7 +11,10 @@ namespace hotkeyd {
 // From this share of unseen traffic on, an absence of hot keys proves nothing.
 inline constexpr double kMaterialShare = 0.01;
 
-// The share of the server's requests that was lost, unparsed or encrypted.
+inline constexpr const char* kNoServers =
+    "No Redis, Valkey or KeyDB server was found; check --port, and that one runs on this host.";
+
+// The share of the server's requests that was lost, unparsed, encrypted, or came during a pause.
 double unseen_share(const ServerView& server);
 
 // True when nothing arrived at all, readable or not.

@@ -115,6 +115,7 @@ Json coverage_json(const Coverage& coverage) {
   object["unparsed_bytes"] = whole(coverage.unparsed_bytes);
   object["unpaired_replies"] = whole(coverage.unpaired_replies);
   object["encrypted_bytes"] = whole(coverage.encrypted_bytes);
+  object["paused_seconds"] = coverage.paused_seconds;
   return object;
 }
 
@@ -122,6 +123,7 @@ Json server_json(const ServerView& server, Naming naming) {
   Json object;
   object["server"] = server.server;
   object["pid"] = server.pid;
+  object["program"] = server.program;
   object["up"] = server.up;
   object["seconds"] = server.seconds;
   object["commands"] = whole(server.commands);
@@ -148,6 +150,7 @@ std::string json_report(const Snapshot& snapshot, Naming naming) {
   report["taken"] = rfc3339(snapshot.taken);
   report["duration_seconds"] = snapshot.duration_seconds;
   report["hook"] = snapshot.hook;
+  report["warnings"] = snapshot.servers.empty() ? Json::array({kNoServers}) : Json::array();
   report["servers"] = array_of(
       snapshot.servers, [&](const ServerView& server) { return server_json(server, naming); });
   return report.dump(2) + '\n';

@@ -67,7 +67,7 @@ inline constexpr Definition kServerUp{"hotkeyd_server_up",
 inline constexpr Definition kSampleRatio{
     "hotkeyd_sample_ratio", "The share of commands that was sampled, over the window."};
 inline constexpr Definition kUnseen{
-    "hotkeyd_unseen_ratio", "The share of traffic lost, unparsed or encrypted, over the window."};
+    "hotkeyd_unseen_ratio", "The share of traffic that could not be seen, over the window."};
 inline constexpr Definition kParsed{"hotkeyd_parsed_bytes_total",
                                     "Bytes of requests that were parsed."};
 inline constexpr Definition kUnparsed{"hotkeyd_unparsed_bytes_total",
@@ -84,6 +84,13 @@ inline constexpr Definition kOverflow{
 
 inline constexpr Definition kBuild{
     "hotkeyd_build_info", "Always 1; the labels give the version and the kernel hook in use."};
+inline constexpr Definition kServers{"hotkeyd_servers", "Servers that are being watched."};
+inline constexpr Definition kSlowdown{
+    "hotkeyd_sampling_slowdown_ratio",
+    "How many times fewer samples the agent takes to stay within its budget."};
+inline constexpr Definition kPaused{"hotkeyd_paused",
+                                    "1 while the agent has paused to stay within its budget."};
+inline constexpr Definition kPauses{"hotkeyd_pauses_total", "Times that the agent has paused."};
 inline constexpr Definition kAgentCpu{"hotkeyd_cpu_seconds_total",
                                       "CPU time that the agent's process has used."};
 inline constexpr Definition kAgentMemory{"hotkeyd_resident_memory_bytes",

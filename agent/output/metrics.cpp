@@ -22,13 +22,14 @@ class SnapshotCollectable : public prometheus::Collectable {
 
   [[nodiscard]] std::vector<prometheus::MetricFamily> Collect() const override {
     SeriesSet series;
-    // A restarted server shares its label with the one that exited, and must win over it.
-    for (const bool up : {true, false}) {
-      for (const ServerView& server : snapshot_->servers) {
-        if (server.up == up)
-          add_server_series(series, server, naming_, budgets_->at(server.server));
-      }
-    }
+    for (const ServerView& server : snapshot_->servers)
+      add_server_series(series, server, naming_, budgets_->at(server.server));
+    const Restraint& restraint = snapshot_->restraint;
+    series.add(metric::kServers, {},
+               static_cast<double>(std::ranges::count_if(snapshot_->servers, &ServerView::up)));
+    series.add(metric::kSlowdown, {}, restraint.slowdown);
+    series.add(metric::kPaused, {}, restraint.paused ? 1 : 0);
+    series.add(metric::kPauses, {}, static_cast<double>(restraint.pauses));
     series.add(metric::kBuild, {{"version", agent_->version}, {"hook", snapshot_->hook}}, 1);
     series.add(metric::kAgentCpu, {}, agent_->cpu_seconds);
     series.add(metric::kAgentMemory, {}, agent_->resident_bytes);

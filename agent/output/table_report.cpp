@@ -185,7 +185,7 @@ std::string part_ranking(const ServerView& server, const std::vector<Part>& part
 
 std::string table_report(const Snapshot& snapshot, Naming naming) {
   if (snapshot.servers.empty()) {
-    return "No server was watched; start Redis or Valkey on this host, or name one with --pid.\n";
+    return fmt::format("{}\n", kNoServers);
   }
   std::string text;
   for (const ServerView& server : snapshot.servers) {

@@ -6,6 +6,7 @@ void ServerTally::add(const Blindness& more) {
   blindness.lost_samples += more.lost_samples;
   blindness.unparsed_bytes += more.unparsed_bytes;
   blindness.encrypted_bytes += more.encrypted_bytes;
+  blindness.paused_seconds += more.paused_seconds;
 }
 
 void ServerTally::merge(const ServerTally& other) {
@@ -26,7 +27,8 @@ Coverage ServerTally::coverage() const {
           .lost_samples = static_cast<double>(blindness.lost_samples),
           .unparsed_bytes = static_cast<double>(blindness.unparsed_bytes),
           .unpaired_replies = pairing.unpaired,
-          .encrypted_bytes = static_cast<double>(blindness.encrypted_bytes)};
+          .encrypted_bytes = static_cast<double>(blindness.encrypted_bytes),
+          .paused_seconds = blindness.paused_seconds};
 }
 
 void merge_into(TopTable<Counted>& table, std::span<const Counted> rows) {

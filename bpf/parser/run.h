@@ -46,7 +46,7 @@ HK_INLINE bool hk_inside_sampled_request(const struct hk_stream* stream) {
 }
 
 HK_INLINE bool hk_follows_inline(const struct hk_stream* stream, __u32 period) {
-  return stream->speaks_inline && period <= HK_INLINE_PERIOD_LIMIT;
+  return stream->speaks_inline && period && period <= HK_INLINE_PERIOD_LIMIT;
 }
 
 /* Whether the next read must be parsed even if it is not sampled. */

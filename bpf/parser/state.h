@@ -137,6 +137,7 @@ struct hk_scratch {
   struct hk_stream stream;
   struct hk_losses losses;
   __u32 read_weight; /* the sampling period if this read was chosen, else 0 */
+  __u32 users;
   bool entry_passed; /* a request has begun in this read */
   struct hk_input input;
   struct hk_output output;

@@ -27,7 +27,8 @@ struct hk_chunk {
   __u64 time_ns;    /* CLOCK_MONOTONIC */
   __u32 connection; /* the socket's inode */
   __u32 draw;       /* equal in reads that one toss of the coin chose */
-  __u32 pid;
+  __u32 pid : 31;
+  __u32 decrypted : 1;
   __u16 sequence; /* counts the connection's chunks, so that a lost one shows */
   __u16 flags;
   __u8 address[16]; /* the client's, as IPv6 or IPv4-mapped; zeros for a Unix socket */

@@ -7,6 +7,8 @@
 enum hk_server_flag {
   /* Every Unix socket that the server had when watching began is in the `older_sockets` map. */
   HK_SERVER_OLDER_SOCKETS_LISTED = 1 << 0,
+  /* The uprobes on its TLS library are all in place. */
+  HK_SERVER_READING_TLS = 1 << 1,
 };
 
 /* The hooks only add to these. Bytes are scaled for sampling. */
@@ -15,21 +17,24 @@ struct hk_server_counters {
   __u64 reads;    /* sampled ones */
   __u64 lost_commands;
   __u64 unparsed_bytes;
-  __u64 encrypted_bytes;
-  __u64 unused[3];
+  __u64 encrypted_bytes; /* that went by unread */
+  __u64 decrypted_bytes; /* on the wire, while HK_SERVER_READING_TLS */
+  __u64 unused[2];
 };
 
 /* All that an unsampled read needs is in the first cache line. */
 struct hk_server {
   __u32 pid;
-  __u32 period; /* one read in this many is sampled */
+  __u32 period; /* one read in this many is sampled; none if 0 */
   __u32 next;   /* in the bucket's chain */
   __u32 flags;
-  __u32 port; /* a client port, or 0 */
+  __u16 port;     /* a client port, or 0 */
+  __u16 bus_port; /* of a cluster node, or 0 */
   __u16 reads_per_draw;
   __u16 reads_of_draw; /* the hooks write this and the next */
   __u64 random;
-  __u64 unused[4];
+  __u32 tls_epoch; /* how often the uprobes have been attached */
+  __u32 unused[7];
   struct hk_server_counters counters;
 } __attribute__((aligned(64)));
 HK_ASSERT_SIZE(struct hk_server, 128);

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <future>
+#include <string>
+#include <vector>
+
+#include "capture/probes.hpp"
+#include "capture/tls_budget.hpp"
+#include "capture/tls_replay.hpp"
+#include "hotkeyd/servers.h"
+
+namespace hotkeyd {
+
+// Puts the uprobes on one server's TLS library, and takes them off when the budget is spent. The
+// kernel takes a while over both, so they happen on other threads.
+class TlsReader {
+ public:
+  // The probes are on when this returns, unless there is an obstacle().
+  TlsReader(const Probes& probes, hk_server& server, std::string library, bool always_on);
+  TlsReader(const TlsReader&) = delete;
+  TlsReader& operator=(const TlsReader&) = delete;
+  ~TlsReader();
+
+  struct Tick {
+    double seconds = 0;
+    double server_cpu_seconds = 0;
+    std::uint64_t decrypted_bytes = 0;
+    std::uint64_t encrypted_bytes = 0;
+    bool paused = false;
+  };
+  // Returns the encrypted bytes that no sample stands in for.
+  std::uint64_t advance(const Tick& tick, SampleSink& sink);
+  // Starts taking the probes off, without waiting.
+  void stop_reading();
+
+  TlsReplay& replay() { return replay_; }
+  [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+
+ private:
+  enum class State : std::uint8_t { off, attaching, reading, detaching };
+
+  void start_reading();
+  void take_links();
+
+  const Probes& probes_;
+  hk_server& server_;
+  std::string library_;
+  bool always_on_;
+  TlsBudget budget_;
+  TlsReplay replay_;
+  State state_ = State::off;
+  double seconds_read_ = 0;
+  std::uint64_t bytes_read_ = 0;
+  std::string obstacle_;
+  std::future<std::vector<Probes::Link>> attaching_;
+  std::vector<Probes::Link> links_;
+  std::vector<std::future<void>> detaching_;
+};
+
+}  // namespace hotkeyd

@@ -1,0 +1,96 @@
+#include "discovery/discovery.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "discovery/procfs.hpp"
+#include "hotkeyd/server_names.h"
+#include "model/failure.hpp"
+#include "model/log.hpp"
+
+namespace hotkeyd {
+namespace {
+
+using namespace std::chrono_literals;
+
+// From its exec to its first listener, with time to load modules.
+constexpr auto kStartingTakes = 30s;
+constexpr auto kRefreshEvery = 900ms;
+
+bool has_telling_name(int pid) {
+  const std::string name = procfs::read(pid, "comm");
+  return std::ranges::any_of(hk_telling_names,
+                             [&](const char* start) { return name.starts_with(start); });
+}
+
+}  // namespace
+
+Discovery::Discovery(const Settings& settings)
+    : given_by_pid_(!settings.pids.empty()), ports_(settings.ports) {
+  require_host_pid_namespace();
+  for (const int pid : settings.pids) add(ServerProcess::open(pid));
+}
+
+void Discovery::scan() {
+  if (given_by_pid_) return;
+  for (const int pid : procfs::numbered_entries("/proc"))
+    if (!admit(pid) && has_telling_name(pid)) suspect(pid, Clock::now());
+}
+
+void Discovery::suspect(int pid, Clock::time_point now) { suspects_[pid] = now + kStartingTakes; }
+
+// Returns whether there is no need to look at the process again.
+bool Discovery::admit(int pid) {
+  if (processes_.contains(pid)) return true;
+  try {
+    auto process = ServerProcess::recognise(pid);
+    if (process) add(std::move(*process));
+    return process.has_value();
+  } catch (const Failure& failure) {
+    log::error(failure.what());
+    return true;
+  }
+}
+
+void Discovery::add(ServerProcess process) {
+  const int pid = process.pid();
+  whereabouts_[pid] = whereabouts_of(process);
+  processes_.emplace(pid, std::move(process));
+  changed_ = true;
+}
+
+bool Discovery::update(Clock::time_point now) {
+  const bool refresh = now >= next_refresh_;
+  if (refresh) next_refresh_ = now + kRefreshEvery;
+  for (auto place = processes_.begin(); place != processes_.end();) {
+    auto& [pid, process] = *place;
+    if (process.has_exited()) {
+      whereabouts_.erase(pid);
+      place = processes_.erase(place);
+      changed_ = true;
+      continue;
+    }
+    if (refresh && process.refresh_listeners()) {
+      whereabouts_[pid] = whereabouts_of(process);
+      changed_ = true;
+    }
+    ++place;
+  }
+  std::erase_if(suspects_,
+                [&](const auto& suspect) { return admit(suspect.first) || suspect.second < now; });
+  if (changed_) relabel();
+  return std::exchange(changed_, false);
+}
+
+bool Discovery::is_selected(const ServerProcess& process) const {
+  return ports_.empty() || std::ranges::find_first_of(process.listeners(), ports_, {},
+                                                      &Listener::port) != process.listeners().end();
+}
+
+void Discovery::relabel() {
+  labels_ = labeller_.assign(whereabouts_);
+  std::erase_if(labels_,
+                [&](const auto& label) { return !is_selected(processes_.at(label.first)); });
+}
+
+}  // namespace hotkeyd
