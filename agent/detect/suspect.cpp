@@ -108,18 +108,22 @@ void Suspect::stay_hot(const Timeline& timeline, const Thresholds& thresholds) {
   if (verdict_.heat == Heat::normal) verdict_.onset = before(timeline.now, all.seconds);
   if (verdict_.heat != Heat::hot) verdict_.peak_qps = verdict_.peak_bytes_per_second = 0;
   verdict_.heat = Heat::hot;
-  verdict_.qps = all.rate();
-  verdict_.bytes_per_second = all.bandwidth();
 
-  // The highest of many noisy periods would be mostly noise, so sparse ones count only together.
+  // A sparse period alone is mostly noise, so such ones count only together.
+  std::array<double, kPeriodsToConfirm> rates{};
+  std::array<double, kPeriodsToConfirm> bandwidths{};
   for (std::size_t index = 0; index < kPeriodsToConfirm; ++index) {
     const Evidence one = period(timeline, index, length);
-    verdict_.peak_qps =
-        std::max(verdict_.peak_qps, (is_sparse(Reason::rate, one) ? all : one).rate());
-    verdict_.peak_bytes_per_second =
-        std::max(verdict_.peak_bytes_per_second,
-                 (is_sparse(Reason::bandwidth, one) ? all : one).bandwidth());
+    rates.at(index) = (is_sparse(Reason::rate, one) ? all : one).rate();
+    bandwidths.at(index) = (is_sparse(Reason::bandwidth, one) ? all : one).bandwidth();
   }
+  std::ranges::sort(rates);
+  std::ranges::sort(bandwidths);
+  // The middle one, since the period of the onset is only partly hot.
+  verdict_.qps = rates[1];
+  verdict_.bytes_per_second = bandwidths[1];
+  verdict_.peak_qps = std::max(verdict_.peak_qps, rates.back());
+  verdict_.peak_bytes_per_second = std::max(verdict_.peak_bytes_per_second, bandwidths.back());
 
   const double count = period(timeline, 0, kScoredSlots).measure.count.value;
   verdict_.score = (thresholds.count_weight * count / (thresholds.rate * kScoredSeconds)) +
