@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -74,6 +76,7 @@ inline Snapshot incident() {
 
   Snapshot snapshot = snapshot_of({hot, busy, quiet});
   ServerView& server = snapshot.servers[0];
+  server.program = "redis-server";
   server.bytes_in = 3'600'000;
   server.bytes_out = 48'000'000;
   server.cpu_share = 0.25;
@@ -128,11 +131,21 @@ inline Snapshot secret_snapshot() {
   return snapshot;
 }
 
-inline std::string golden(const std::string& name) {
+inline std::string golden_path(const std::string& name) {
   const std::string here = __FILE__;
+  return here.substr(0, here.rfind('/')) + "/golden/" + name;
+}
+
+inline std::string golden(const std::string& name) {
   std::ostringstream text;
-  text << std::ifstream(here.substr(0, here.rfind('/')) + "/golden/" + name).rdbuf();
+  text << std::ifstream(golden_path(name)).rdbuf();
   return text.str();
+}
+
+// With UPDATE_GOLDEN set, a mismatch also rewrites the file, for review with git diff.
+inline void expect_golden(const std::string& actual, const std::string& name) {
+  EXPECT_EQ(actual, golden(name));
+  if (std::getenv("UPDATE_GOLDEN") != nullptr) std::ofstream(golden_path(name)) << actual;
 }
 
 inline std::vector<std::string> lines_with(const std::string& text, std::string_view needle) {

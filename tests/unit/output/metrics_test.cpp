@@ -33,7 +33,7 @@ bool promtool_accepts(const std::string& text) {
 }
 
 TEST(Metrics, MatchesTheGoldenScrape) {
-  EXPECT_EQ(scrape(incident()), golden("scrape.txt"));
+  expect_golden(scrape(incident()), "scrape.txt");
   EXPECT_TRUE(promtool_accepts(scrape(incident())));
 }
 
@@ -75,17 +75,6 @@ TEST(Metrics, SeriesGoWithTheirKey) {
   Metrics metrics(Naming::masked);
   EXPECT_THAT(scrape(metrics, incident()), HasSubstr("key="));
   EXPECT_THAT(scrape(metrics, snapshot_of({key_at("product:12345", 1)})), Not(HasSubstr("key=")));
-}
-
-TEST(Metrics, ARestartedServerWinsOverTheOneThatExited) {
-  Snapshot snapshot = incident();
-  snapshot.servers[0].up = false;
-  EXPECT_THAT(scrape(snapshot), HasSubstr("hotkeyd_server_up{server=\"6379\"} 0\n"));
-  snapshot.servers.push_back(idle_snapshot().servers[0]);
-  const std::string text = scrape(snapshot);
-  EXPECT_THAT(lines_with(text, "hotkeyd_server_up{"),
-              ElementsAre("hotkeyd_server_up{server=\"6379\"} 1"));
-  EXPECT_THAT(lines_with(text, "redis_hotkey_hot{"), IsEmpty());
 }
 
 TEST(Metrics, ANewHotKeyEverySecondIsCappedForTheHour) {

@@ -50,8 +50,8 @@ TEST(Blindness, SmallCausesMatterOnlyTogether) {
 }
 
 TEST(Reports, MatchTheGoldenFiles) {
-  EXPECT_EQ(json_report(incident(), Naming::real), golden("report.json"));
-  EXPECT_EQ(table_report(incident(), Naming::real), golden("report.txt"));
+  expect_golden(json_report(incident(), Naming::real), "report.json");
+  expect_golden(table_report(incident(), Naming::real), "report.txt");
 }
 
 TEST(Reports, MaskTokensOnlyOnRequest) {
