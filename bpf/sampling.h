@@ -5,7 +5,7 @@
 #include "parser/run.h"
 #include "sockets.h"
 
-enum { SHORT_CALLS_PER_TIMED = 4 };
+enum { SHORT_CALLS_PER_TIMED = 4, UNATTENDED_PERIOD = 64 };
 
 /* One call on one socket, as an adapter in hotkeyd.bpf.c saw it. */
 struct call {
@@ -94,6 +94,10 @@ HK_INLINE void add_to(__u64* counter, __u64 amount) {
 }
 
 HK_INLINE void book_losses(struct hk_server* server, const struct hk_losses* losses) {
+  /* An agent that leaves the ring full may be stopped, and cannot raise the period itself. */
+  if (losses->commands && (server->flags & HK_SERVER_FOLLOWS_LOAD) &&
+      server->period < UNATTENDED_PERIOD)
+    server->period *= 2;
   add_to(&server->counters.lost_commands, losses->commands);
   add_to(&server->counters.unparsed_bytes, losses->unparsed_bytes);
   add_to(&server->counters.encrypted_bytes, losses->encrypted_bytes);

@@ -42,11 +42,13 @@ Capture::Capture(const Settings& settings, SampleSink& sink)
               [this](auto chunk) { decoder_.take_chunk(chunk); }) {}
 
 bool Capture::watch(int pid, const Ports& ports) {
-  hk_server* shared = add_server(probes_.servers(), {.pid = static_cast<std::uint32_t>(pid),
-                                                     .period = fixed_period_.value_or(1),
-                                                     .port = ports.client,
-                                                     .bus_port = ports.cluster_bus,
-                                                     .random = std::random_device{}()});
+  hk_server* shared =
+      add_server(probes_.servers(), {.pid = static_cast<std::uint32_t>(pid),
+                                     .period = fixed_period_.value_or(1),
+                                     .flags = fixed_period_ ? 0U : __u32{HK_SERVER_FOLLOWS_LOAD},
+                                     .port = ports.client,
+                                     .bus_port = ports.cluster_bus,
+                                     .random = std::random_device{}()});
   if (shared) watched_[pid].shared = shared;
   return shared != nullptr;
 }

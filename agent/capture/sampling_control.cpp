@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace hotkeyd {
 namespace {
@@ -17,13 +18,18 @@ constexpr double kOverdraftSeconds = 20;
 // Reads share a draw only while that leaves plenty of independent ones.
 constexpr double kLeastWinsPerSecond = 300;
 constexpr double kMostReadsPerDraw = 8;
+constexpr double kSaturated = 0.9;  // of a core
 constexpr double kSmoothingSeconds = 0.4;
 
 }  // namespace
 
 std::uint32_t SamplingControl::update(const Usage& usage, double samples_per_second) {
   if (usage.seconds <= 0) return period_;
-  const double blend = 1 - std::exp(-usage.seconds / kSmoothingSeconds);
+  // A server that is saturated from the start is in an incident, and is owed relief at once.
+  const bool in_trouble =
+      !std::exchange(updated_, true) && usage.server_cpu_seconds > kSaturated * usage.seconds;
+  if (in_trouble) overdraft_seconds_ = kOverdraftSeconds;
+  const double blend = in_trouble ? 1 : 1 - std::exp(-usage.seconds / kSmoothingSeconds);
   const auto smooth = [&](double& average, double amount) {
     average += blend * ((amount / usage.seconds) - average);
   };

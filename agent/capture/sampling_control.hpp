@@ -28,6 +28,7 @@ class SamplingControl {
 
  private:
   std::uint32_t period_ = 1;
+  bool updated_ = false;
   double full_cost_ = 0;  // in cores, were every request taken
   double server_cpu_ = 0;
   double demand_ = 0;

@@ -51,7 +51,7 @@ HK_INLINE void hk_emit_key(struct hk_output* output, const __u8* bytes, __u32 si
 HK_INLINE void hk_emit_command(struct hk_output* output, struct hk_command_record command) {
   command.type = HK_RECORD_COMMAND;
   *(struct hk_command_record*)hk_append(output, sizeof(command)) = command;
-  if (command.weight) output->commands++;
+  output->commands += command.weight;
 }
 
 HK_INLINE void hk_emit_reply(struct hk_output* output, __u8 type, __u8 kind, __u64 bytes) {

@@ -121,7 +121,7 @@ struct hk_input {
 
 struct hk_output {
   __u32 size;     /* of the records */
-  __u32 commands; /* among them, with a weight */
+  __u32 commands; /* that they stand for */
   struct hk_chunk chunk;
   __u64 records[(HK_RECORDS_BYTES + HK_SLACK) / 8];
 };

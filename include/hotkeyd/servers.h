@@ -9,6 +9,8 @@ enum hk_server_flag {
   HK_SERVER_OLDER_SOCKETS_LISTED = 1 << 0,
   /* The uprobes on its TLS library are all in place. */
   HK_SERVER_READING_TLS = 1 << 1,
+  /* Its period is not fixed by the user. */
+  HK_SERVER_FOLLOWS_LOAD = 1 << 2,
 };
 
 /* The hooks only add to these. Bytes are scaled for sampling. */

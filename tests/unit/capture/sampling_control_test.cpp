@@ -46,6 +46,12 @@ TEST(SamplingControl, ASaturatedServerKeepsToTheBudgetAndUsesIt) {
   EXPECT_GT(cost, 0.002);
 }
 
+TEST(SamplingControl, AServerThatIsSaturatedAtTheStartGetsNoOverdraft) {
+  SamplingControl control;
+  run(control, {100'000, 1}, kStep);
+  EXPECT_GE(control.period(), 10);
+}
+
 TEST(SamplingControl, TheAgentsIntakeLimitsTheSamplesToo) {
   SamplingControl control;
   run(control, kSaturated, 10, 1000);
