@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 HOTKEYD = Path(os.environ.get("HOTKEYD", ROOT / "build/hotkeyd")).resolve()
 
 # Only a failing test waits this long, so it can be generous enough for a loaded machine.
-PATIENCE = 30
+# An emulated one needs a multiple of it.
+PATIENCE = 30 * int(os.environ.get("HOTKEYD_PATIENCE_FACTOR", 1))
 
 
 def wait_until(condition, what, timeout=PATIENCE):
