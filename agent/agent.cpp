@@ -95,7 +95,10 @@ void Agent::end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>&
 void Agent::end_slot(Clock::time_point now, std::vector<Change>& changes) {
   const WallTime wall_time = std::chrono::system_clock::now();
   for (auto& [label, server] : servers_) append(changes, server.analysis.end_slot(wall_time));
+  // Fewer samples would not make discovery cheaper, and a wave of restarts must not cause a pause.
+  const double before = thread_cpu_seconds();
   follow_discovery(now);
+  own_cpu_seconds_ += thread_cpu_seconds() - before;
   govern(now);
 }
 

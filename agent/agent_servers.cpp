@@ -68,7 +68,7 @@ void Agent::watch(int pid, const std::string& label) {
                     label, pid, HK_MAX_SERVERS - 1));
     return;
   }
-  capture_.set_older_sockets(pid, sockets_of(pid).unix_connections);
+  capture_.set_older_sockets(pid, unix_connections_of(pid));
   if (settings_.tls) capture_.read_tls(pid, process.tls_library());
   process.take_cpu_seconds();
 

@@ -16,6 +16,7 @@ using namespace std::chrono_literals;
 // From its exec to its first listener, with time to load modules.
 constexpr auto kStartingTakes = 30s;
 constexpr auto kRefreshEvery = 900ms;
+constexpr auto kRelistEvery = 5s;
 
 bool has_telling_name(int pid) {
   const std::string name = procfs::read(pid, "comm");
@@ -59,9 +60,22 @@ void Discovery::add(ServerProcess process) {
   changed_ = true;
 }
 
+// A server without a port can open one and close nothing. Looking for that costs a call for each
+// client, so such servers take turns. Returns 0 if it is nobody's.
+int Discovery::next_to_relist(Clock::time_point now) {
+  if (now < next_relist_) return 0;
+  next_relist_ = now + kRelistEvery;
+  const auto has_no_port = [](const auto& entry) { return entry.second.ports().client == 0; };
+  auto next = std::find_if(processes_.upper_bound(last_relisted_), processes_.end(), has_no_port);
+  if (next == processes_.end()) next = std::ranges::find_if(processes_, has_no_port);
+  last_relisted_ = next == processes_.end() ? 0 : next->first;
+  return last_relisted_;
+}
+
 bool Discovery::update(Clock::time_point now) {
   const bool refresh = now >= next_refresh_;
   if (refresh) next_refresh_ = now + kRefreshEvery;
+  const int relisted = next_to_relist(now);
   for (auto place = processes_.begin(); place != processes_.end();) {
     auto& [pid, process] = *place;
     if (process.has_exited()) {
@@ -70,7 +84,7 @@ bool Discovery::update(Clock::time_point now) {
       changed_ = true;
       continue;
     }
-    if (refresh && process.refresh_listeners()) {
+    if (pid == relisted ? process.relist_listeners() : refresh && process.refresh_listeners()) {
       whereabouts_[pid] = whereabouts_of(process);
       changed_ = true;
     }

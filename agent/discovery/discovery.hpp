@@ -35,6 +35,7 @@ class Discovery {
   bool admit(int pid);
   void add(ServerProcess process);
   [[nodiscard]] bool is_selected(const ServerProcess& process) const;
+  int next_to_relist(Clock::time_point now);
   void relabel();
 
   bool given_by_pid_;
@@ -43,6 +44,8 @@ class Discovery {
   std::map<int, Whereabouts> whereabouts_;
   std::map<int, Clock::time_point> suspects_;  // until when
   Clock::time_point next_refresh_;
+  Clock::time_point next_relist_;
+  int last_relisted_ = 0;
   Labels labeller_;
   std::map<int, std::string> labels_;
   bool changed_ = false;

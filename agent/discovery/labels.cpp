@@ -112,7 +112,7 @@ std::map<int, std::string> Labels::assign(const std::map<int, Whereabouts>& serv
   std::map<std::string, std::vector<const Whereabouts*>> by_base;
   for (const auto& [pid, server] : servers) by_base[server.base].push_back(&server);
 
-  std::map<int, std::string> labels;
+  std::map<int, Given> given;
   std::set<std::string> taken;
   for (const auto& [pid, server] : servers) {
     const auto& namesakes = by_base.at(server.base);
@@ -122,11 +122,24 @@ std::map<int, std::string> Labels::assign(const std::map<int, Whereabouts>& serv
     else if (namesakes.size() > 1)
       wanted = qualify(server, namesakes);
     if (wanted != server.base) qualified_[server] = wanted;
-    std::string label = wanted;
-    for (int twin = 2; !taken.insert(label).second; ++twin)
-      label = fmt::format("{}#{}", wanted, twin);
-    labels[pid] = label;
+    given[pid].wanted = wanted;
+    // A twin keeps its number, so that the other's restart does not swap them.
+    if (const auto before = given_.find(pid); before != given_.end() &&
+                                              before->second.wanted == wanted &&
+                                              taken.insert(before->second.label).second)
+      given[pid] = before->second;
   }
+
+  std::map<int, std::string> labels;
+  for (auto& [pid, one] : given) {
+    if (one.label.empty()) {
+      one.label = one.wanted;
+      for (int twin = 2; !taken.insert(one.label).second; ++twin)
+        one.label = fmt::format("{}#{}", one.wanted, twin);
+    }
+    labels[pid] = one.label;
+  }
+  given_ = std::move(given);
   return labels;
 }
 

@@ -29,6 +29,12 @@ class Labels {
   std::map<int, std::string> assign(const std::map<int, Whereabouts>& servers);
 
  private:
+  struct Given {
+    std::string wanted;
+    std::string label;  // with a number, if a twin has the wanted one
+  };
+
+  std::map<int, Given> given_;
   // So that a server keeps its long label while its namesakes are down.
   std::map<Whereabouts, std::string> qualified_;
 };

@@ -4,9 +4,12 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
+#include <cstring>
 #include <fstream>
 #include <span>
 #include <thread>
@@ -47,12 +50,28 @@ bool is_sentinel(int pid) {
          title.find("--sentinel") != std::string::npos;
 }
 
+void require_access(int pid) {
+  char unused = 0;
+  const bool refused =
+      readlink(procfs::path(pid, "exe").c_str(), &unused, 1) < 0 && errno == EACCES;
+  // A process that exits during the call gives the same error.
+  if (refused && !procfs::status(pid, "Tgid").empty())
+    throw Failure(
+        fmt::format("may not look at the sockets of process {}", pid),
+        "run hotkeyd as root, with sudo, or give it CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH");
+}
+
 }  // namespace
 
 std::optional<ServerProcess> ServerProcess::recognise(int pid) {
   if (!looks_like_a_server(pid) || is_sentinel(pid)) return std::nullopt;
   Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
-  if (!handle.valid()) return std::nullopt;
+  if (!handle.valid()) {
+    if (errno == ESRCH || errno == EINVAL) return std::nullopt;  // it has just exited
+    throw Failure(fmt::format("cannot follow process {}: {}", pid, std::strerror(errno)),
+                  "allow the pidfd_open system call, and an open file for each server");
+  }
+  require_access(pid);
   Sockets sockets = sockets_of(pid);
   if (sockets.listeners.empty()) return std::nullopt;
   return ServerProcess(pid, std::move(handle), std::move(sockets));
@@ -99,11 +118,13 @@ TlsLibrary ServerProcess::tls_library() const {
 
 bool ServerProcess::refresh_listeners() {
   const auto unchanged = [&](const Listener& listener) { return still_listens(pid_, listener); };
-  if (std::ranges::all_of(listeners(), unchanged)) return false;
+  return !std::ranges::all_of(listeners(), unchanged) && relist_listeners();
+}
+
+bool ServerProcess::relist_listeners() {
   Sockets sockets = sockets_of(pid_);
   if (sockets.listeners.empty()) return false;  // it is between two ports, or on its way out
-  sockets_ = std::move(sockets);
-  return true;
+  return std::exchange(sockets_, std::move(sockets)).listeners != listeners();
 }
 
 bool ServerProcess::has_exited() const {

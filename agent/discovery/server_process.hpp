@@ -27,8 +27,10 @@ class ServerProcess {
   [[nodiscard]] TlsLibrary tls_library() const;
 
   [[nodiscard]] bool has_exited() const;
-  // Returns whether its listeners have changed.
+  // Both return whether its listeners have changed. The first is cheap, but notices only when one
+  // has closed.
   bool refresh_listeners();
+  bool relist_listeners();
   // Its CPU time since the last call.
   double take_cpu_seconds();
 

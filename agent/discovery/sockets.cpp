@@ -2,18 +2,16 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <fstream>
 #include <map>
+#include <ranges>
 #include <sstream>
 #include <unordered_map>
 
 #include "discovery/procfs.hpp"
-#include "model/failure.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -25,11 +23,6 @@ using ListenersByDescriptor = std::map<int, Listener>;
 
 DescriptorsByInode socket_descriptors(int pid, bool& io_uring) {
   constexpr std::string_view kPrefix = "socket:[";
-  std::array<char, 1> unused{};
-  if (readlink(procfs::path(pid, "exe").c_str(), unused.data(), 1) < 0 && errno == EACCES)
-    throw Failure(
-        fmt::format("may not look at the sockets of process {}", pid),
-        "run hotkeyd as root, with sudo, or give it CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH");
   DescriptorsByInode sockets;
   for (const int descriptor : procfs::numbered_entries(procfs::path(pid, "fd"))) {
     const std::string target = procfs::link(pid, fmt::format("fd/{}", descriptor));
@@ -91,6 +84,17 @@ void read_unix_sockets(const std::string& path, const DescriptorsByInode& owned,
   }
 }
 
+// Only a cluster's node has a bus: elsewhere, 16379 beside 6379 is a port for TLS. The bus is at
+// the usual offset or, given a cluster-port, the listener that was opened last.
+std::uint16_t cluster_bus_among(const ListenersByDescriptor& tcp, int pid) {
+  if (tcp.empty() || procfs::read(pid, "cmdline").find("[cluster]") == std::string::npos) return 0;
+  for (const auto& [bus_descriptor, bus] : tcp | std::views::reverse)
+    for (const auto& [descriptor, client] : tcp)
+      if (client.port + kClusterBusOffset == bus.port) return bus.port;
+  const std::uint16_t last = tcp.rbegin()->second.port;
+  return last == tcp.begin()->second.port ? 0 : last;
+}
+
 }  // namespace
 
 Sockets sockets_of(int pid) {
@@ -99,17 +103,18 @@ Sockets sockets_of(int pid) {
   ListenersByDescriptor tcp;
   read_tcp_listeners(procfs::path(pid, "net/tcp"), owned, tcp);
   read_tcp_listeners(procfs::path(pid, "net/tcp6"), owned, tcp);
-  for (const auto& [descriptor, listener] : tcp) {
-    const auto its_client_port = [port = listener.port](const auto& other) {
-      return other.second.port + kClusterBusOffset == port;
-    };
-    if (std::ranges::none_of(tcp, its_client_port))
-      sockets.listeners.push_back(listener);
-    else
-      sockets.cluster_bus = listener.port;
-  }
+  sockets.cluster_bus = cluster_bus_among(tcp, pid);
+  for (const auto& [descriptor, listener] : tcp)
+    if (listener.port != sockets.cluster_bus) sockets.listeners.push_back(listener);
   read_unix_sockets(procfs::path(pid, "net/unix"), owned, sockets);
   return sockets;
+}
+
+std::vector<std::uint64_t> unix_connections_of(int pid) {
+  Sockets sockets;
+  read_unix_sockets(procfs::path(pid, "net/unix"), socket_descriptors(pid, sockets.io_uring),
+                    sockets);
+  return sockets.unix_connections;
 }
 
 bool still_listens(int pid, const Listener& listener) {

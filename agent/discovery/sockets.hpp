@@ -11,6 +11,8 @@ struct Listener {
   std::uint16_t port = 0;  // 0 for a Unix socket
   int descriptor = 0;
   std::uint64_t inode = 0;
+
+  bool operator==(const Listener&) const = default;
 };
 
 struct Sockets {
@@ -21,8 +23,10 @@ struct Sockets {
   bool io_uring = false;
 };
 
-// Throws Failure if the process's descriptors may not be read.
+// Empty if the process is gone, or its descriptors may not be read.
 Sockets sockets_of(int pid);
+// Spares the kernel a walk through its table of TCP connections.
+std::vector<std::uint64_t> unix_connections_of(int pid);
 
 // Far cheaper than listing them all again.
 bool still_listens(int pid, const Listener& listener);
