@@ -8,17 +8,29 @@ import tempfile
 from pathlib import Path
 
 from support.host import HOTKEYD, PATIENCE, free_port, wait_until
+from support.metrics import series
 
 
-def command_line(*options):
-    return [str(word) for word in [HOTKEYD, *options]]
+def command_line(*options, prefix=()):
+    return [str(word) for word in [*prefix, HOTKEYD, *options]]
+
+
+def run_to_end(*options, prefix=()):
+    command = command_line(*options, prefix=prefix)
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
 
 
 class Agent:
-    def __init__(self, servers, *options, listen=False):
-        """Starts hotkeyd on `servers` and returns once it is counting their traffic."""
+    def __init__(self, servers, *options, listen=False, ports=(), prefix=()):
+        """Starts hotkeyd on `servers` and returns once it is counting their traffic.
+
+        Given `ports`, it has to discover them there. `prefix` is a command that execs it.
+        """
         self.servers = list(servers)
-        for server in self.servers:
+        assert self.servers or ports, "it would watch every server on this machine"
+        for port in ports:
+            options += ("--port", port)
+        for server in [] if ports else self.servers:
             options += ("--pid", server.pid)
         if listen:
             self.port = free_port()
@@ -27,13 +39,17 @@ class Agent:
         self.folder = Path(self._folder.name)
         with open(self.folder / "out", "wb") as out, open(self.folder / "log", "wb") as log:
             self.process = subprocess.Popen(
-                command_line(*options), stdin=subprocess.DEVNULL, stdout=out, stderr=log
+                command_line(*options, prefix=prefix),
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=log,
             )
         self.pid = self.process.pid
         try:
-            self.wait_for_log("watching", times=len(self.servers))
+            if self.servers:
+                self.wait_for_log("watching", times=len(self.servers))
             if listen:
-                wait_until(lambda: self.request("/healthz")[0] == 200, "the first figures")
+                wait_until(self._is_healthy, "the first figures")
         except BaseException:
             self.kill()
             raise
@@ -43,6 +59,13 @@ class Agent:
 
     def __exit__(self, *_):
         self.kill()
+
+    def _is_healthy(self):
+        assert self.process.poll() is None, f"hotkeyd ended early:\n{self.log}"
+        try:
+            return self.request("/healthz")[0] == 200
+        except ConnectionRefusedError:
+            return False
 
     @property
     def output(self):
@@ -78,6 +101,11 @@ class Agent:
         status, _, body = self.request(path)
         assert status == 200, body
         return body
+
+    def metric(self, name):
+        """The value of a metric that has one series."""
+        ((_, value),) = series(self.get("/metrics"), name)
+        return value
 
     def live_report(self):
         return Report(self.get("/api/v1/report"))

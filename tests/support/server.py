@@ -1,7 +1,11 @@
 """Private Redis and Valkey servers, on loopback and a Unix socket."""
 
+import random
+import socket
 import subprocess
 import tempfile
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from support.host import PATIENCE, ROOT, free_port, wait_until
@@ -15,8 +19,22 @@ PROGRAMS = {
 }
 
 
+def spare_ports(count):
+    """Free ports, each with a free one 10,000 higher, that no outgoing connection can take."""
+
+    def is_free(port):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return True
+
+    candidates = random.sample(range(12_000, 22_000), 10_000)
+    free = (port for port in candidates if is_free(port) and is_free(port + 10_000))
+    return list(islice(free, count))
+
+
 class Server:
-    def __init__(self, *options, flavour="debian", port=None):
+    def __init__(self, *options, flavour="debian", port=None, prefix=(), program=None):
+        """`prefix` is a command that runs the server; `program` replaces the flavour's."""
         self.flavour = flavour
         self.port = port or free_port()
         # Not pytest's folder: a socket's path has to be short.
@@ -24,7 +42,14 @@ class Server:
         self.folder = Path(self._folder.name)
         self.unix_socket = self.folder / "socket"
         self._connections = []
-        command = [PROGRAMS[flavour], "--port", self.port, "--bind", "127.0.0.1"]
+        command = [
+            *prefix,
+            program or PROGRAMS[flavour],
+            "--port",
+            self.port,
+            "--bind",
+            "127.0.0.1",
+        ]
         command += ["--unixsocket", self.unix_socket, "--dir", self.folder, "--save", ""]
         with open(self.folder / "log", "wb") as log:
             self.process = subprocess.Popen(

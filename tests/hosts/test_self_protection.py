@@ -1,0 +1,48 @@
+"""The agent stays within its budget, and says what that costs."""
+
+from support.host import wait_until
+from support.load import Load
+
+
+def test_lowers_then_pauses_then_resumes(server, start_agent):
+    agent = start_agent(server, "--max-cpu", "0.0001", listen=True)
+    client = server.connect()
+    agent.wait_for_log("--max-cpu", "lowered sampling to 1/4")
+    agent.wait_for_log("paused")
+    wait_until(lambda: agent.metric("hotkeyd_paused") == 1, "the pause")
+    assert agent.metric("hotkeyd_sampling_slowdown_ratio") == 64
+    assert agent.metric("hotkeyd_pauses_total") == 1
+    client.call("GET", "during")
+    wait_until(lambda: agent.metric("hotkeyd_unseen_ratio") > 0, "the pause to count as unseen")
+
+    agent.wait_for_log("resumed")
+    with Load(server, [("GET", "after")], 2000):
+        counts = wait_until(lambda: agent.live_report().counts, "samples")
+    assert counts.keys() == {"after"}
+
+
+def test_memory_budget_lowers_sampling(server, start_agent):
+    agent = start_agent(server, "--max-memory", "1MB")
+    agent.wait_for_log("--max-memory", "lowered sampling")
+
+
+def test_busy_server_does_not_starve_a_quiet_one(start_server, discover):
+    busy, quiet = start_server(), start_server()
+    agent = discover([busy.port, quiet.port], [busy, quiet], "--max-cpu", 1)
+    with Load(quiet, [("GET", "k")], 100) as load:
+        busy.run_tool("redis-benchmark", "-t", "get", "-n", 2_000_000, "-P", 64, "-c", 4)
+    report = agent.report()
+    assert report.of(busy)["coverage"]["sample_ratio"] < 0.5
+    assert report.of(quiet)["coverage"]["sample_ratio"] == 1
+    (row,) = report.of(quiet)["keys"]
+    assert row["count"] + report.of(quiet)["coverage"]["lost_samples"] == load.sent
+    assert row["count"] > 0.9 * load.sent
+
+
+def test_unique_keys_and_short_connections_fit_in_32_mib(server, start_agent):
+    agent = start_agent(server, "--exact", listen=True)
+    server.run_tool("redis-benchmark", "-t", "get", "-n", 2_000_000, "-r", 2**31 - 1, "-P", 32)
+    after_keys = agent.metric("hotkeyd_resident_memory_bytes")
+    server.run_tool("redis-benchmark", "-s", server.unix_socket, "-t", "get", "-n", 50_000, "-k", 0)
+    assert agent.metric("hotkeyd_parsed_bytes_total") > 0
+    assert max(after_keys, agent.metric("hotkeyd_resident_memory_bytes")) < 32 * 2**20
