@@ -51,11 +51,18 @@ HK_INLINE bool is_reading_tls(const struct hk_server* server) {
   return *(const volatile __u32*)&server->flags & HK_SERVER_READING_TLS;
 }
 
+HK_INLINE const struct tls_call* running_tls_call(const struct hk_server* server) {
+  if (!is_reading_tls(server)) return 0;
+  const __u32 thread = bpf_get_current_pid_tgid();
+  const struct tls_call* running = bpf_map_lookup_elem(&tls_calls, &thread);
+  return running && running->epoch == server->tls_epoch ? running : 0;
+}
+
 /* Tosses the coin for a read. Returns whether the read needs a closer look. */
 HK_INLINE bool consider_read(struct call* call, bool known_tcp) {
-  /* The uprobes need every read to tie a session to its socket. */
+  /* The uprobes need every read inside SSL_read, to tie a session to its socket. */
   const __u32 period =
-      is_reading_tls(call->server) ? 1 : *(const volatile __u32*)&call->server->period;
+      running_tls_call(call->server) ? 1 : *(const volatile __u32*)&call->server->period;
   const bool chosen = period && (__u64)draw(call->server) * period >> 32 == 0;
   call->weight = chosen ? period : 0;
   if (chosen || may_be_followed(call)) return true;
@@ -110,7 +117,6 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
   set_followed(call, connection,
                hk_needs_next_write(stream) || hk_needs_next_read(stream, call->server->period));
   book_losses(call->server, &scratch->losses);
-  if (is_reading_tls(call->server)) return; /* that time has a budget of its own */
   struct hk_server_counters* counters = &call->server->counters;
   /* Reading the clock is a good part of a short call's cost, so only some are timed. */
   const __u64 began = scratch->output.chunk.time_ns;
@@ -177,13 +183,6 @@ HK_INLINE bool counts_as_client(const struct connection* connection) {
   return connection->is_client && !connection->stream.cluster_bus;
 }
 
-HK_INLINE const struct tls_call* running_tls_call(const struct hk_server* server) {
-  if (!is_reading_tls(server)) return 0;
-  const __u32 thread = bpf_get_current_pid_tgid();
-  const struct tls_call* running = bpf_map_lookup_elem(&tls_calls, &thread);
-  return running && running->epoch == server->tls_epoch ? running : 0;
-}
-
 /* A read from inside SSL_read shows which socket the session uses. */
 HK_INLINE void tie_session_to_socket(const struct call* call, struct connection* connection) {
   const struct tls_call* running = running_tls_call(call->server);
@@ -241,8 +240,10 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
   if (!scratch) return;
   if (missed_a_read(call, connection, identity)) hk_lose_position(&scratch->stream);
   hk_take_read(LANE_READ, call->weight, at_first_byte);
-  /* A handshake holds no requests, and the uprobes will read those that follow it. */
-  if (connection->tls_unread && is_reading_tls(call->server) && scratch->losses.encrypted_bytes) {
+  /* A handshake holds no requests, and the uprobes will read those that follow it. Under
+   * sampling, its first bytes may have gone by unseen. */
+  const bool may_be_handshake = connection->tls_unread || call->weight > 1;
+  if (may_be_handshake && is_reading_tls(call->server) && scratch->losses.encrypted_bytes) {
     scratch->losses.encrypted_bytes = 0;
     count_ciphertext(call);
   }
