@@ -9,12 +9,14 @@ import pytest
 
 from debian_kernels import SUITES, kernel_image
 from guest import boot, build_initramfs
+from support.host import HOTKEYD
+from tls.tls_server import generate_certificate
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the guests are x86-64")
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PROGRAMS = {
-    "hotkeyd": BUILD / "hotkeyd",
+    "hotkeyd": HOTKEYD,
     "busybox": "/bin/busybox",
     "redis-server": "/usr/bin/redis-check-rdb",  # One program, which acts by its name.
     "redis-cli": "/usr/bin/redis-cli",
@@ -49,7 +51,9 @@ MIXED_COUNTS = {
 
 @pytest.fixture(scope="module")
 def initramfs(tmp_path_factory):
-    return build_initramfs(tmp_path_factory.mktemp("initramfs"), PROGRAMS, TRAFFIC)
+    folder = tmp_path_factory.mktemp("initramfs")
+    certificate = generate_certificate(folder).read_bytes()
+    return build_initramfs(folder, PROGRAMS, {**TRAFFIC, "tls.pem": certificate})
 
 
 @pytest.fixture(scope="module", params=SUITES)
@@ -72,7 +76,7 @@ def status_of(guest, run):
 
 def report_of(guest, run):
     assert status_of(guest, run) == 0
-    return json.loads(guest.files[f"{run}.json"])
+    return json.loads(guest.files[f"{run}.out"])
 
 
 def assert_exact_counts(guest, run, hook):
@@ -103,7 +107,7 @@ def test_the_socket_hook_counts_exactly_or_is_refused_in_one_line(guest, version
     assert status_of(guest, "socket") == 1
     (line,) = guest.files["socket.log"].splitlines()
     assert "socket" in line and "--hook" in line
-    assert guest.files["socket.json"] == ""
+    assert guest.files["socket.out"] == ""
 
 
 def test_a_sampled_run_estimates_the_count(guest):
@@ -114,3 +118,28 @@ def test_a_sampled_run_estimates_the_count(guest):
     counts = {row["key"]: row["count"] for row in server["keys"]}
     assert counts == {"sampled": pytest.approx(served, rel=0.12)}
     assert server["coverage"]["sample_ratio"] == pytest.approx(0.25, rel=0.2)
+
+
+def test_a_plain_run_finds_a_server_that_starts_later(guest):
+    assert status_of(guest, "plain") == 0
+    assert json.loads(guest.files["before.json"])["servers"] == []
+    (server,) = json.loads(guest.files["after.json"])["servers"]
+    assert server["server"] == "6379"
+    assert [row["key"] for row in server["keys"]] == ["late"]
+
+
+def test_check_names_the_hook_and_the_server(guest, version):
+    assert status_of(guest, "check") == 0
+    hook = "socket" if HAS_SOCKET_TRACEPOINTS[version] else "syscall"
+    assert re.search(rf"^ok +hook +{hook}:", guest.files["check.out"], re.MULTILINE)
+    assert "server 6379" in guest.files["check.out"]
+
+
+def test_tls_is_counted_exactly(guest):
+    (server,) = report_of(guest, "tls")["servers"]
+    keys = {row["key"]: row for row in server["keys"]}
+    counts = {name: row["count"] for name, row in keys.items()}
+    assert counts == {"secured": 60, "large": 1, "plain": 10}
+    assert keys["secured"]["misses"] == 60
+    assert keys["secured"]["clients"] == {"127.0.0.1": 60}
+    assert server["coverage"]["encrypted_bytes"] == server["coverage"]["unparsed_bytes"] == 0
