@@ -34,17 +34,18 @@ Discovery::Discovery(const Settings& settings)
 
 void Discovery::scan() {
   if (given_by_pid_) return;
+  ListenerTables tables;
   for (const int pid : procfs::numbered_entries("/proc"))
-    if (!admit(pid) && has_telling_name(pid)) suspect(pid, Clock::now());
+    if (!admit(pid, tables) && has_telling_name(pid)) suspect(pid, Clock::now());
 }
 
 void Discovery::suspect(int pid, Clock::time_point now) { suspects_[pid] = now + kStartingTakes; }
 
 // Returns whether there is no need to look at the process again.
-bool Discovery::admit(int pid) {
+bool Discovery::admit(int pid, ListenerTables& tables) {
   if (processes_.contains(pid)) return true;
   try {
-    auto process = ServerProcess::recognise(pid);
+    auto process = ServerProcess::recognise(pid, tables);
     if (process) add(std::move(*process));
     return process.has_value();
   } catch (const Failure& failure) {
@@ -90,8 +91,10 @@ bool Discovery::update(Clock::time_point now) {
     }
     ++place;
   }
-  std::erase_if(suspects_,
-                [&](const auto& suspect) { return admit(suspect.first) || suspect.second < now; });
+  ListenerTables tables;
+  std::erase_if(suspects_, [&](const auto& suspect) {
+    return admit(suspect.first, tables) || suspect.second < now;
+  });
   if (changed_) relabel();
   return std::exchange(changed_, false);
 }

@@ -32,7 +32,7 @@ class Discovery {
   ServerProcess& process(int pid) { return processes_.at(pid); }
 
  private:
-  bool admit(int pid);
+  bool admit(int pid, ListenerTables& tables);
   void add(ServerProcess process);
   [[nodiscard]] bool is_selected(const ServerProcess& process) const;
   int next_to_relist(Clock::time_point now);

@@ -63,7 +63,7 @@ void require_access(int pid) {
 
 }  // namespace
 
-std::optional<ServerProcess> ServerProcess::recognise(int pid) {
+std::optional<ServerProcess> ServerProcess::recognise(int pid, ListenerTables& tables) {
   if (!looks_like_a_server(pid) || is_sentinel(pid)) return std::nullopt;
   Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
   if (!handle.valid()) {
@@ -72,7 +72,7 @@ std::optional<ServerProcess> ServerProcess::recognise(int pid) {
                   "allow the pidfd_open system call, and an open file for each server");
   }
   require_access(pid);
-  Sockets sockets = sockets_of(pid);
+  Sockets sockets = sockets_of(pid, tables);
   if (sockets.listeners.empty()) return std::nullopt;
   return ServerProcess(pid, std::move(handle), std::move(sockets));
 }
@@ -86,7 +86,8 @@ ServerProcess ServerProcess::open(int pid) {
       throw Failure(fmt::format("{} is a thread, not a process", pid), "use --pid " + leader);
     if (is_sentinel(pid))
       throw Failure(fmt::format("process {} is a Sentinel, which holds no keys", pid), kHowToFind);
-    if (auto process = recognise(pid)) return std::move(*process);
+    ListenerTables tables;
+    if (auto process = recognise(pid, tables)) return std::move(*process);
     std::this_thread::sleep_for(20ms);
   } while (std::chrono::steady_clock::now() < deadline);
   throw Failure(fmt::format("process {} ({}) is not a Redis or Valkey server", pid,
@@ -122,7 +123,8 @@ bool ServerProcess::refresh_listeners() {
 }
 
 bool ServerProcess::relist_listeners() {
-  Sockets sockets = sockets_of(pid_);
+  ListenerTables tables;
+  Sockets sockets = sockets_of(pid_, tables);
   if (sockets.listeners.empty()) return false;  // it is between two ports, or on its way out
   return std::exchange(sockets_, std::move(sockets)).listeners != listeners();
 }

@@ -14,7 +14,7 @@ namespace hotkeyd {
 class ServerProcess {
  public:
   // Empty if `pid` is not a server, or not yet.
-  static std::optional<ServerProcess> recognise(int pid);
+  static std::optional<ServerProcess> recognise(int pid, ListenerTables& tables);
   // Waits a moment for a server that is just starting. Throws Failure if `pid` is not a server.
   static ServerProcess open(int pid);
 

@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
+#include <sys/xattr.h>
 
 #include <algorithm>
 #include <array>
@@ -42,8 +43,7 @@ std::string address_from(const std::string& hex) {
   return inet_ntop(hex.size() == 8 ? AF_INET : AF_INET6, words.data(), text.data(), text.size());
 }
 
-void read_tcp_listeners(const std::string& path, const DescriptorsByInode& owned,
-                        ListenersByDescriptor& listeners) {
+void read_tcp_listeners(const std::string& path, ListenerTables::Table& listeners) {
   std::ifstream table(path);
   std::string line;
   std::getline(table, line);  // the heading
@@ -56,15 +56,13 @@ void read_tcp_listeners(const std::string& path, const DescriptorsByInode& owned
     fields >> skip >> local >> skip >> state >> skip >> skip >> skip >> skip >> skip >> inode;
     if (state != "0A") return;  // listeners come first, and the rest can be millions
     const std::size_t colon = local.find(':');
-    if (const auto found = owned.find(inode); found != owned.end())
-      listeners[found->second] = {
-          address_from(local.substr(0, colon)),
-          static_cast<std::uint16_t>(std::stoul(local.substr(colon + 1), nullptr, 16)),
-          found->second, inode};
+    listeners[inode] = {
+        address_from(local.substr(0, colon)),
+        static_cast<std::uint16_t>(std::stoul(local.substr(colon + 1), nullptr, 16)), 0, inode};
   }
 }
 
-void read_unix_sockets(const std::string& path, const DescriptorsByInode& owned, Sockets& sockets) {
+void read_unix_listeners(const std::string& path, ListenerTables::Table& listeners) {
   constexpr std::string_view kListening = "00010000";
   std::ifstream table(path);
   for (std::string line; std::getline(table, line);) {
@@ -73,14 +71,9 @@ void read_unix_sockets(const std::string& path, const DescriptorsByInode& owned,
     std::string flags;
     std::uint64_t inode = 0;
     fields >> skip >> skip >> skip >> flags >> skip >> skip >> inode >> std::ws;
-    if (!owned.contains(inode)) continue;
-    if (flags == kListening)
-      std::getline(
-          fields,
-          sockets.listeners.emplace_back(Listener{.descriptor = owned.at(inode), .inode = inode})
-              .address);
-    else
-      sockets.unix_connections.push_back(inode);
+    if (flags != kListening) continue;
+    Listener& listener = listeners[inode] = {.inode = inode};
+    std::getline(fields, listener.address);
   }
 }
 
@@ -97,24 +90,42 @@ std::uint16_t cluster_bus_among(const ListenersByDescriptor& tcp, int pid) {
 
 }  // namespace
 
-Sockets sockets_of(int pid) {
+const ListenerTables::Table& ListenerTables::seen_by(int pid) {
+  const auto [place, added] = tables_.try_emplace(procfs::link(pid, "ns/net"));
+  if (added) {
+    read_tcp_listeners(procfs::path(pid, "net/tcp"), place->second);
+    read_tcp_listeners(procfs::path(pid, "net/tcp6"), place->second);
+    read_unix_listeners(procfs::path(pid, "net/unix"), place->second);
+  }
+  return place->second;
+}
+
+Sockets sockets_of(int pid, ListenerTables& tables) {
   Sockets sockets;
   const DescriptorsByInode owned = socket_descriptors(pid, sockets.io_uring);
   ListenersByDescriptor tcp;
-  read_tcp_listeners(procfs::path(pid, "net/tcp"), owned, tcp);
-  read_tcp_listeners(procfs::path(pid, "net/tcp6"), owned, tcp);
+  ListenersByDescriptor local;
+  for (const auto& [inode, listener] : tables.seen_by(pid))
+    if (const auto found = owned.find(inode); found != owned.end())
+      ((listener.port ? tcp : local)[found->second] = listener).descriptor = found->second;
   sockets.cluster_bus = cluster_bus_among(tcp, pid);
   for (const auto& [descriptor, listener] : tcp)
     if (listener.port != sockets.cluster_bus) sockets.listeners.push_back(listener);
-  read_unix_sockets(procfs::path(pid, "net/unix"), owned, sockets);
+  for (const auto& [descriptor, listener] : local) sockets.listeners.push_back(listener);
   return sockets;
 }
 
 std::vector<std::uint64_t> unix_connections_of(int pid) {
-  Sockets sockets;
-  read_unix_sockets(procfs::path(pid, "net/unix"), socket_descriptors(pid, sockets.io_uring),
-                    sockets);
-  return sockets.unix_connections;
+  std::vector<std::uint64_t> inodes;
+  bool io_uring = false;
+  for (const auto& [inode, descriptor] : socket_descriptors(pid, io_uring)) {
+    std::array<char, 32> protocol{};
+    getxattr(procfs::path(pid, fmt::format("fd/{}", descriptor)).c_str(), "system.sockprotoname",
+             protocol.data(), protocol.size() - 1);
+    // One that cannot be told is listed too, which errs on the safe side.
+    if (!std::string_view(protocol.data()).starts_with("TCP")) inodes.push_back(inode);
+  }
+  return inodes;
 }
 
 bool still_listens(int pid, const Listener& listener) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace hotkeyd {
@@ -18,14 +20,24 @@ struct Listener {
 struct Sockets {
   // Where clients connect: TCP before Unix, each in the order the server opened them.
   std::vector<Listener> listeners;
-  std::vector<std::uint64_t> unix_connections;  // inodes
   std::uint16_t cluster_bus = 0;
   bool io_uring = false;
 };
 
+// The listeners of each network namespace, read when first asked for. That makes the kernel walk
+// all its TCP connections, so one of these serves a whole pass over the servers.
+class ListenerTables {
+ public:
+  using Table = std::unordered_map<std::uint64_t, Listener>;  // by inode
+  const Table& seen_by(int pid);
+
+ private:
+  std::map<std::string, Table> tables_;
+};
+
 // Empty if the process is gone, or its descriptors may not be read.
-Sockets sockets_of(int pid);
-// Spares the kernel a walk through its table of TCP connections.
+Sockets sockets_of(int pid, ListenerTables& tables);
+// The inodes of its Unix sockets.
 std::vector<std::uint64_t> unix_connections_of(int pid);
 
 // Far cheaper than listing them all again.
