@@ -1,9 +1,9 @@
 find_package(fmt REQUIRED)
 
 # A private Redis and a load for it. The demo uses them too.
-add_library(bench_load STATIC load.cpp process.cpp server.cpp workload.cpp)
+add_library(bench_load STATIC load.cpp process.cpp server.cpp tls.cpp workload.cpp)
 target_include_directories(bench_load PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(bench_load PUBLIC fmt::fmt PRIVATE hiredis)
+target_link_libraries(bench_load PUBLIC fmt::fmt PRIVATE hiredis ssl)
 
 add_executable(overhead_bench accuracy.cpp bystander.cpp main.cpp overhead.cpp watchers.cpp)
 target_link_libraries(overhead_bench PRIVATE bench_load)

@@ -70,7 +70,8 @@ void measure_bystander(const Plan& plan, const Server& watched) {
       "|---|---|--:|--:|--:|--:|\n",
       kAttachments);
   for (const Watcher& watcher : plan.watchers) {
-    if (watcher.agent_options) measure_row(plan, watcher, watched);
+    if (watcher.agent_options && watcher.transport == Transport::tcp)
+      measure_row(plan, watcher, watched);
   }
 }
 

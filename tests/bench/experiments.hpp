@@ -7,6 +7,9 @@
 
 namespace hotkeyd::bench {
 
+// A watcher that works in bursts is measured so many times as long, to take in several of them.
+constexpr int kLongerForBursts = 3;
+
 struct Plan {
   std::string agent_program;
   std::vector<Watcher> watchers;

@@ -20,6 +20,7 @@ Load::Load(const Server& server, const Workload& workload, std::size_t stream_re
   while (connections_.size() < workload.connections) {
     const Connection& connection = connections_.emplace_back(server.connect(workload.transport));
     if (!connection.connected()) throw std::runtime_error("cannot connect to Redis");
+    if (workload.transport == Transport::tls) sessions_.emplace_back(connection.descriptor());
     sockets_.push_back({.fd = connection.descriptor(), .events = POLLIN});
   }
 }
@@ -48,8 +49,11 @@ std::uint64_t Load::run(Seconds length) {
 
 void Load::send_pipeline(std::size_t connection) {
   for (const std::size_t end = position_ + pipeline_size_; position_ < end;) {
-    position_ += checked(
-        send(sockets_[connection].fd, &stream_[position_], end - position_, MSG_NOSIGNAL), "send");
+    const std::span<const char> rest(&stream_[position_], end - position_);
+    position_ +=
+        sessions_.empty()
+            ? checked(send(sockets_[connection].fd, rest.data(), rest.size(), MSG_NOSIGNAL), "send")
+            : sessions_[connection].send(rest);
   }
   if (position_ == stream_.size()) position_ = 0;
   awaited_bytes_[connection] = replies_size_;
@@ -58,7 +62,10 @@ void Load::send_pipeline(std::size_t connection) {
 // True once the whole pipeline is answered.
 bool Load::receive_pipeline(std::size_t connection) {
   std::size_t& awaited = awaited_bytes_[connection];
-  const auto size = checked(recv(sockets_[connection].fd, replies_.data(), awaited, 0), "recv");
+  const std::size_t size =
+      sessions_.empty()
+          ? checked(recv(sockets_[connection].fd, replies_.data(), awaited, 0), "recv")
+          : sessions_[connection].receive({replies_.data(), awaited});
   if (size == 0) throw std::runtime_error("Redis closed a connection or sent an unexpected reply");
   awaited -= size;
   return awaited == 0;

@@ -31,6 +31,7 @@ class Load {
   std::string stream_;
   std::size_t position_ = 0;
   std::vector<Connection> connections_;
+  std::vector<TlsSession> sessions_;  // empty without TLS
   std::vector<pollfd> sockets_;
   std::vector<std::size_t> awaited_bytes_;
   std::vector<char> replies_;

@@ -77,9 +77,10 @@ void run(const Options& options) {
              system.release, cores.size(), options.redis, workload.value_size, workload.keys,
              workload.zipf_exponent, workload.connections);
 
-  const Server watched(options.redis, workload, server_core);
+  const Certificate certificate;
+  const Server watched(options.redis, workload, server_core, &certificate);
   if (has(options.tables, "overhead")) {
-    measure_overhead(plan, watched, Server(options.redis, workload, server_core));
+    measure_overhead(plan, watched, Server(options.redis, workload, server_core, &certificate));
   }
   if (has(options.tables, "accuracy")) measure_accuracy(plan, watched);
   if (has(options.tables, "bystander")) measure_bystander(plan, watched);

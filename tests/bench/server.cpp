@@ -23,19 +23,26 @@ int free_port() {
 }
 
 std::vector<std::string> server_command(const std::string& program, int port,
-                                        const std::string& socket_path) {
+                                        const std::string& socket_path, int tls_port,
+                                        const Certificate* certificate) {
   // A file name of its own, so that it loads no dump that happens to lie in this folder.
-  return {program,
-          "--bind",
-          "127.0.0.1",
-          "--port",
-          std::to_string(port),
-          "--unixsocket",
-          socket_path,
-          "--save",
-          "",
-          "--dbfilename",
-          fmt::format("never-written-{}.rdb", port)};
+  std::vector<std::string> command{program,
+                                   "--bind",
+                                   "127.0.0.1",
+                                   "--port",
+                                   std::to_string(port),
+                                   "--unixsocket",
+                                   socket_path,
+                                   "--save",
+                                   "",
+                                   "--dbfilename",
+                                   fmt::format("never-written-{}.rdb", port)};
+  if (certificate) {
+    command.insert(command.end(),
+                   {"--tls-port", std::to_string(tls_port), "--tls-auth-clients", "no",
+                    "--tls-cert-file", certificate->path(), "--tls-key-file", certificate->path()});
+  }
+  return command;
 }
 
 }  // namespace
@@ -70,17 +77,21 @@ void Connection::call(const std::vector<std::string>& command) {
   receive();
 }
 
-Server::Server(const std::string& program, const Workload& workload, std::optional<int> core)
+Server::Server(const std::string& program, const Workload& workload, std::optional<int> core,
+               const Certificate* certificate)
     : port_(free_port()),
+      tls_port_(free_port()),
       socket_path_(fmt::format("/run/hotkeyd-load-{}-{}.sock", getpid(), port_)),
-      process_({server_command(program, port_, socket_path_), core, &log_, &log_}) {
+      process_({server_command(program, port_, socket_path_, tls_port_, certificate), core, &log_,
+                &log_}) {
   await_start();
   fill(workload);
 }
 
 Connection Server::connect(Transport transport) const {
-  return Connection(transport == Transport::tcp ? redisConnect("127.0.0.1", port_)
-                                                : redisConnectUnix(socket_path_.c_str()));
+  if (transport == Transport::unix_socket)
+    return Connection(redisConnectUnix(socket_path_.c_str()));
+  return Connection(redisConnect("127.0.0.1", transport == Transport::tls ? tls_port_ : port_));
 }
 
 // Redis opens the Unix socket after the port, so the port is then known to be its own.

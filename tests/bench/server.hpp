@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "process.hpp"
+#include "tls.hpp"
 #include "workload.hpp"
 
 struct redisContext;
@@ -31,10 +32,13 @@ class Connection {
 // A private Redis on loopback that holds every key of a workload and saves nothing.
 class Server {
  public:
-  Server(const std::string& program, const Workload& workload, std::optional<int> core = {});
+  // With a certificate, it has a TLS port too.
+  Server(const std::string& program, const Workload& workload, std::optional<int> core = {},
+         const Certificate* certificate = nullptr);
 
   const Process& process() const { return process_; }
   int port() const { return port_; }
+  // For TLS, the handshake is left to a TlsSession.
   Connection connect(Transport transport = Transport::tcp) const;
 
  private:
@@ -42,6 +46,7 @@ class Server {
   void fill(const Workload& workload) const;
 
   int port_;
+  int tls_port_;
   std::string socket_path_;
   Output log_;
   Process process_;

@@ -12,20 +12,21 @@ inline double median(std::vector<double> values) {
   return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
 }
 
-// The standard error of a series' median. Neighbours in time share their noise, so it comes from
-// the spread between the medians of consecutive blocks.
-inline double median_error(const std::vector<double>& series) {
+// The standard error of a statistic of a series. Neighbours in time share their noise, so it comes
+// from the spread of that statistic between consecutive blocks.
+template <typename Item>
+double standard_error(const std::vector<Item>& series, const auto& statistic) {
   const std::size_t blocks = std::min<std::size_t>(10, series.size());
   const auto edge = [&](std::size_t block) {
     return series.begin() + block * series.size() / blocks;
   };
-  std::vector<double> medians(blocks);
+  std::vector<double> values(blocks);
   for (std::size_t block = 0; block < blocks; ++block) {
-    medians[block] = median({edge(block), edge(block + 1)});
+    values[block] = statistic(std::vector<Item>(edge(block), edge(block + 1)));
   }
-  const double mean = std::reduce(medians.begin(), medians.end()) / blocks;
+  const double mean = std::reduce(values.begin(), values.end()) / blocks;
   double squares = 0;
-  for (const double value : medians) squares += (value - mean) * (value - mean);
+  for (const double value : values) squares += (value - mean) * (value - mean);
   return std::sqrt(squares / (blocks - 1) / blocks);
 }
 

@@ -103,6 +103,15 @@ const std::vector<Watcher>& all_watchers() {
       {"hotkeys", "`HOTKEYS`", {}, start_hotkeys},
       {"hotkeys-sampled", "`HOTKEYS`, `SAMPLE 100`", {}, start_sampled_hotkeys},
       {"monitor", "`MONITOR`", {}, start_monitor},
+      {.name = "tls-port",
+       .title = "`hotkeyd`, TLS clients",
+       .agent_options = Words{},
+       .transport = Transport::tls},
+      {.name = "tls",
+       .title = "`hotkeyd --tls`, TLS clients",
+       .agent_options = Words{"--tls"},
+       .transport = Transport::tls,
+       .costs_in_bursts = true},
   };
   return watchers;
 }

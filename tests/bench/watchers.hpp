@@ -50,6 +50,8 @@ struct Watcher {
   std::optional<std::vector<std::string>> agent_options;
   // Without agent options: watches for as long as the result lives.
   std::shared_ptr<void> (*start)(const Server&) = nullptr;
+  Transport transport = Transport::tcp;
+  bool costs_in_bursts = false;
 };
 
 const std::vector<Watcher>& all_watchers();

@@ -7,7 +7,7 @@
 namespace hotkeyd::bench {
 
 enum class Command : std::uint8_t { get, set };
-enum class Transport : std::uint8_t { tcp, unix_socket };
+enum class Transport : std::uint8_t { tcp, unix_socket, tls };
 
 // The shape of a load. All its requests have one size, and so have all its replies.
 struct Workload {
