@@ -5,7 +5,7 @@
 #include "parser/run.h"
 #include "sockets.h"
 
-enum { SHORT_CALLS_PER_TIMED = 4, UNATTENDED_PERIOD = 64 };
+enum { SHORT_CALLS_PER_TIMED = 4, UNATTENDED_PERIOD = 64, CIPHERTEXT_READ_NS = 150 };
 
 /* One call on one socket, as an adapter in hotkeyd.bpf.c saw it. */
 struct call {
@@ -200,8 +200,13 @@ HK_INLINE void tie_session_to_socket(const struct call* call, struct connection*
 
 HK_INLINE void count_ciphertext(const struct call* call) {
   struct hk_server_counters* counters = &call->server->counters;
-  add_to(is_reading_tls(call->server) ? &counters->decrypted_bytes : &counters->encrypted_bytes,
-         (__u64)call->size * call->weight);
+  const __u64 bytes = (__u64)call->size * call->weight;
+  if (is_reading_tls(call->server)) {
+    add_to(&counters->decrypted_bytes, bytes);
+  } else {
+    add_to(&counters->encrypted_bytes, bytes);
+    add_to(&counters->spent_ns, CIPHERTEXT_READ_NS); /* timing it would cost as much again */
+  }
 }
 
 HK_INLINE void take_read(const struct call* call, struct socket_identity identity) {

@@ -97,7 +97,9 @@ bool Capture::lacks_tls_library(int pid) const {
 
 std::string Capture::tls_obstacle(int pid) const {
   const Watched& watched = watched_.at(pid);
-  return watched.tls ? watched.tls->obstacle() : watched.tls_obstacle;
+  if (!watched.tls) return watched.tls_obstacle;
+  if (!watched.tls->obstacle().empty()) return watched.tls->obstacle();
+  return "--tls can afford to look only now and then; --exact reads all of it, at a high cost";
 }
 
 void Capture::take_request(const RequestSample& request) {

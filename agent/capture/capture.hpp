@@ -35,7 +35,7 @@ class Capture : private SampleSink {
   void read_tls(int pid, const TlsLibrary& library);
   // Whether read_tls() is worth calling: there has been encrypted traffic, and no library yet.
   [[nodiscard]] bool lacks_tls_library(int pid) const;
-  // Why --tls cannot read this server, and the remedy. Empty if it can, or was not asked to.
+  // Why --tls leaves any of this server's traffic unread, and the remedy. Empty without --tls.
   [[nodiscard]] std::string tls_obstacle(int pid) const;
 
   // Returns how soon to drain again, at the latest.

@@ -69,9 +69,13 @@ Probes::Probes(const Wanted& wanted, ChunkHandler handler)
   bpf_program__set_autoload(object_->progs.on_socket_write, hook_ == Hook::socket);
   bpf_program__set_autoload(object_->progs.on_system_call, hook_ == Hook::syscall);
   bpf_program__set_autoload(object_->progs.on_rename, wanted.arrivals);
+  // Forcing the older hook forces the older uprobes too, so that one kernel can test both.
+  if (wanted.tls && hook_ == Hook::socket) uprobe_kind_ = best_uprobe_kind();
   for (bpf_program* program :
-       {object_->progs.on_tls_read, object_->progs.on_tls_write, object_->progs.on_tls_return})
+       {object_->progs.on_tls_read, object_->progs.on_tls_write, object_->progs.on_tls_return}) {
     bpf_program__set_autoload(program, wanted.tls);
+    prepare_for(uprobe_kind_, program);
+  }
   if (!wanted.tls)  // they take their memory whether used or not
     for (bpf_map* map : {object_->maps.tls_calls, object_->maps.tls_sockets})
       bpf_map__set_max_entries(map, 1);
@@ -105,23 +109,14 @@ std::vector<int> Probes::take_arrivals() {
   return pids;
 }
 
-std::vector<Probes::Link> Probes::attach_to_tls(int pid, const std::string& library) const {
-  std::vector<Link> links;
+std::vector<Uprobe> Probes::attach_to_tls(int pid, const std::string& library) const {
   const auto attach = [&](const bpf_program* program, const char* function, bool at_return) {
-    const bpf_uprobe_opts options{
-        .sz = sizeof(options), .retprobe = at_return, .func_name = function};
-    bpf_link* link = bpf_program__attach_uprobe_opts(program, pid, library.c_str(), 0, &options);
-    if (!link)
-      throw Failure(
-          fmt::format("a uprobe on the server's {} failed: {}", function, strerror(errno)),
-          "--tls needs CAP_SYS_ADMIN and a kernel with CONFIG_UPROBE_EVENTS");
-    links.emplace_back(link, bpf_link__destroy);
+    return attach_uprobe(uprobe_kind_, program, {pid, library, function, at_return});
   };
-  attach(object_->progs.on_tls_read, "SSL_read", false);
-  attach(object_->progs.on_tls_write, "SSL_write", false);
-  attach(object_->progs.on_tls_return, "SSL_read", true);
-  attach(object_->progs.on_tls_return, "SSL_write", true);
-  return links;
+  return {attach(object_->progs.on_tls_read, "SSL_read", false),
+          attach(object_->progs.on_tls_write, "SSL_write", false),
+          attach(object_->progs.on_tls_return, "SSL_read", true),
+          attach(object_->progs.on_tls_return, "SSL_write", true)};
 }
 
 int Probes::take_chunk(void* self, void* data, std::size_t size) {

@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "capture/uprobe.hpp"
 #include "hotkeyd/servers.h"
 #include "model/settings.hpp"
 
-struct bpf_link;
 struct hotkeyd_bpf;
 struct ring_buffer;
 
@@ -22,7 +22,6 @@ namespace hotkeyd {
 class Probes {
  public:
   using ChunkHandler = std::function<void(std::span<const std::byte>)>;
-  using Link = std::unique_ptr<bpf_link, int (*)(bpf_link*)>;
   struct Wanted {
     Hook hook = Hook::automatic;
     bool tls = false;
@@ -35,11 +34,12 @@ class Probes {
   ~Probes();
 
   [[nodiscard]] std::string_view hook_name() const;
+  [[nodiscard]] UprobeKind uprobe_kind() const { return uprobe_kind_; }
   [[nodiscard]] hk_server_table& servers();
   void set_older_socket(std::uint64_t inode, bool older);
   std::vector<int> take_arrivals();
   // Any thread may call this. Throws Failure.
-  [[nodiscard]] std::vector<Link> attach_to_tls(int pid, const std::string& library) const;
+  [[nodiscard]] std::vector<Uprobe> attach_to_tls(int pid, const std::string& library) const;
 
   // Hands over what is in the ring, and returns its size in bytes.
   std::size_t drain();
@@ -50,6 +50,7 @@ class Probes {
 
   ChunkHandler handler_;
   Hook hook_;
+  UprobeKind uprobe_kind_ = UprobeKind::perf_event;
   std::unique_ptr<hotkeyd_bpf, void (*)(hotkeyd_bpf*)> object_;
   std::unique_ptr<ring_buffer, void (*)(ring_buffer*)> ring_;
   std::size_t drained_ = 0;

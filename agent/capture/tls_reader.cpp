@@ -9,8 +9,10 @@
 namespace hotkeyd {
 namespace {
 
-// Taking the probes off costs about as much as this, so a shorter look would be poor value.
-constexpr double kLeastSecondsRead = 0.09;
+// Where taking the probes off costs about as much as this, a shorter look would be poor value.
+constexpr double kLeastSlowLookSeconds = 0.09;
+// After this long, the last look no longer says what the traffic holds.
+constexpr double kStaleSeconds = 10;
 
 template <typename Result>
 bool is_done(const std::future<Result>& work) {
@@ -53,7 +55,7 @@ void TlsReader::stop_reading() {
   if (state_ != State::reading) return;
   std::atomic_ref(server_.flags) &= ~__u32{HK_SERVER_READING_TLS};
   // Each removal waits for grace periods of the kernel, which they can share.
-  for (Probes::Link& link : std::exchange(links_, {}))
+  for (Uprobe& link : std::exchange(links_, {}))
     detaching_.push_back(
         std::async(std::launch::async, [held = std::move(link)]() mutable { held.reset(); }));
   state_ = State::detaching;
@@ -61,14 +63,17 @@ void TlsReader::stop_reading() {
 
 std::uint64_t TlsReader::advance(const Tick& tick, SampleSink& sink) {
   const auto wire_bytes = static_cast<double>(tick.decrypted_bytes + tick.encrypted_bytes);
-  budget_.update({tick.seconds, tick.server_cpu_seconds, wire_bytes}, state_ != State::off);
+  const bool slow = probes_.uprobe_kind() == UprobeKind::perf_event;
+  const bool probed = state_ == State::detaching ? slow : state_ != State::off;
+  budget_.update({tick.seconds, tick.server_cpu_seconds, wire_bytes}, probed);
+  seconds_since_look_ = state_ == State::reading ? 0 : seconds_since_look_ + tick.seconds;
   bytes_read_ += tick.decrypted_bytes;
   const bool wanted = !tick.paused && (always_on_ || budget_.allows_probes());
 
   if (state_ == State::attaching && is_done(attaching_)) take_links();
   if (state_ == State::reading) {
     seconds_read_ += tick.seconds;
-    if (!wanted && seconds_read_ >= kLeastSecondsRead) stop_reading();
+    if (!wanted && (!slow || seconds_read_ >= kLeastSlowLookSeconds)) stop_reading();
   } else if (state_ == State::detaching) {
     replay_.renew(std::exchange(bytes_read_, 0));  // a tick on, the ring holds none of its samples
     if (std::ranges::all_of(detaching_, is_done<void>)) {
@@ -79,7 +84,8 @@ std::uint64_t TlsReader::advance(const Tick& tick, SampleSink& sink) {
     start_reading();
   }
 
-  const bool stood_in = obstacle_.empty() && replay_.deal(tick.encrypted_bytes, sink);
+  const bool stood_in = obstacle_.empty() && seconds_since_look_ < kStaleSeconds &&
+                        replay_.deal(tick.encrypted_bytes, sink);
   return stood_in ? 0 : tick.encrypted_bytes;
 }
 

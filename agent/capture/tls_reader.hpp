@@ -51,10 +51,11 @@ class TlsReader {
   TlsReplay replay_;
   State state_ = State::off;
   double seconds_read_ = 0;
+  double seconds_since_look_ = 0;
   std::uint64_t bytes_read_ = 0;
   std::string obstacle_;
-  std::future<std::vector<Probes::Link>> attaching_;
-  std::vector<Probes::Link> links_;
+  std::future<std::vector<Uprobe>> attaching_;
+  std::vector<Uprobe> links_;
   std::vector<std::future<void>> detaching_;
 };
 
