@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(hotkeyd VERSION 0.1.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -15,9 +15,11 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 option(HOTKEYD_TESTS "Also build the tests and benchmarks" OFF)
 
 find_package(PkgConfig REQUIRED)
+include(packaging/archives.cmake)
 
 add_subdirectory(bpf)
 add_subdirectory(agent)
+add_subdirectory(packaging)
 # Built only by name, and without GoogleTest: the benchmarks, the demo and what they use.
 add_subdirectory(tests/simulation EXCLUDE_FROM_ALL)
 add_subdirectory(tests/bench EXCLUDE_FROM_ALL)

@@ -7,7 +7,6 @@ function(hotkeyd_stage name)
   target_link_libraries(hotkeyd_${name} PUBLIC ${ARGN})
 endfunction()
 
-find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 
 add_subdirectory(model)
