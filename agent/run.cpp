@@ -15,6 +15,7 @@
 #include "output/change_log.hpp"
 #include "output/http_server.hpp"
 #include "output/json_report.hpp"
+#include "output/service_notice.hpp"
 #include "output/table_report.hpp"
 #include "privileges.hpp"
 #include "stop_signals.hpp"
@@ -57,6 +58,7 @@ void run(const Settings& settings) {
   const auto deadline = settings.duration ? Agent::Clock::now() + *settings.duration
                                           : Agent::Clock::time_point::max();
   if (http) http->publish(std::make_shared<const Snapshot>(agent.snapshot()));
+  service_notice::ready();
 
   for (bool going = true; going;) {
     const Agent::Progress progress = agent.advance();
@@ -65,12 +67,15 @@ void run(const Settings& settings) {
       const auto snapshot = std::make_shared<const Snapshot>(agent.snapshot());
       change_log.watch_coverage(*snapshot);
       http->publish(snapshot);
+      service_notice::show(*snapshot);
     }
+    if (progress.slot_ended) service_notice::alive();
     going = (agent.any_server_up() || settings.pids.empty()) &&
             signals.sleep_until(std::min(progress.next, deadline)) &&
             Agent::Clock::now() < deadline;
   }
 
+  service_notice::stopping();
   agent.finish();
   if (settings.duration) print_report(agent.snapshot(), settings);
 }
