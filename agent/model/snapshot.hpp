@@ -48,6 +48,15 @@ struct KeyView {
   std::string advice;  // one printable line for a hot key; never holds a key's name
 };
 
+// A key that may be unremarkable here, yet hot when its rates on many servers are added up.
+struct Candidate {
+  KeyName name;
+  double qps = 0;
+};
+
+// Users alert on this rate, so a key above it is never left out for being one of a crowd.
+inline constexpr double kAlertingQps = 1000;
+
 struct PatternView {
   std::string pattern;  // raw bytes; holds nothing that masking would hide
   double count = 0;
@@ -98,6 +107,7 @@ struct ServerView {
   double cpu_share = 0;  // the server's own CPU time, in cores
   Coverage coverage;
   std::vector<KeyView> keys;  // the top by count, the top by bytes and all hot ones, by count
+  std::vector<Candidate> candidates;  // busiest first, whatever --top is; for metrics only
   std::vector<PatternView> patterns;
   std::vector<SlotView> slots;
   std::vector<Part> command_mix;

@@ -19,19 +19,27 @@ class LabelBudget {
   // What lies above is kept for the higher ranks.
   enum class Rank : std::uint16_t { busy = 200, evidence = 300, hot = 500 };
 
+  // A key with nothing but its rate costs one series. Those have a total of their own, so that
+  // they neither starve the others nor are starved by them.
+  enum class RateRank : std::uint16_t { candidate = 400, alerting = 1000 };
+
   // Starts a scrape. Forgets admissions, and values last used, an hour or more ago.
   void advance(SteadyTime now);
 
   // Whether the value may appear. One that is remembered is always free.
   bool admit(const std::string& label, const std::string& value, Rank rank);
+  bool admit_rate(const std::string& key, RateRank rank);
 
   [[nodiscard]] std::uint64_t refusals() const { return refusals_; }
   [[nodiscard]] bool empty() const { return last_used_.empty(); }
 
  private:
+  bool take(std::string entry, std::deque<SteadyTime>& admissions, std::size_t limit);
+
   SteadyTime now_;
   std::map<std::string, SteadyTime> last_used_;  // by label=value
   std::deque<SteadyTime> admissions_;
+  std::deque<SteadyTime> rate_admissions_;
   std::uint64_t refusals_ = 0;
 };
 

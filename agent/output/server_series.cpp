@@ -1,6 +1,7 @@
 #include "output/server_series.hpp"
 
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "model/masking.hpp"
@@ -11,6 +12,7 @@ namespace hotkeyd {
 namespace {
 
 using Rank = LabelBudget::Rank;
+using RateRank = LabelBudget::RateRank;
 
 constexpr double kBusyQps = 100;
 constexpr double kBusyBytesPerSecond = 1e6;
@@ -19,6 +21,8 @@ constexpr double kLeastShareOfAKey = 0.05;
 constexpr std::size_t kRankingRows = 10;
 constexpr double kLeastRankingShare = 0.01;
 constexpr double kLeastRankingQps = 10;  // on a quiet server, one request is a large share
+// No key is shown as this, since escaping doubles a backslash.
+constexpr const char* kCappedKey = R"(\capped)";
 
 Labels with(Labels labels, std::string name, std::string value) {
   labels.push_back({std::move(name), std::move(value)});
@@ -73,6 +77,23 @@ class ServerSeries {
         add_key_figures(key, *labels);
       }
     }
+  }
+
+  // The busiest key that the cap refuses lends its rate to one fixed series, so that a rule on the
+  // rate still fires.
+  void add_candidates() {
+    double capped_qps = 0;
+    for (const Candidate& key : server_->candidates) {
+      if (shown_.contains(key.name.id)) continue;
+      const std::string name = display(key.name, naming_);
+      const RateRank rank = key.qps > kAlertingQps ? RateRank::alerting : RateRank::candidate;
+      if (budget_->admit_rate(name, rank)) {
+        series_->add(metric::kKeyQps, with(labels_, "key", name), key.qps);
+      } else {
+        capped_qps = std::max(capped_qps, key.qps);
+      }
+    }
+    if (capped_qps > 0) series_->add(metric::kKeyQps, with(labels_, "key", kCappedKey), capped_qps);
   }
 
   void add_rankings() {
@@ -143,6 +164,7 @@ class ServerSeries {
   }
 
   void add_key_figures(const KeyView& key, const Labels& labels) {
+    shown_.insert(key.name.id);
     series_->add(metric::kKeyQps, labels, key.qps);
     series_->add(metric::kKeyShare, labels, key.share);
     series_->add(metric::kKeyWrites, labels, ratio(key.writes, key.count));
@@ -177,6 +199,7 @@ class ServerSeries {
   Naming naming_;
   LabelBudget* budget_;
   Labels labels_;
+  std::set<std::uint64_t> shown_;  // the keys that have all their figures
 };
 
 }  // namespace
@@ -191,6 +214,7 @@ void add_server_series(SeriesSet& series, const ServerView& server, Naming namin
   if (server.up) {
     writer.add_rankings();
     writer.add_busy_keys();
+    writer.add_candidates();
     writer.add_gauges();
   }
   writer.add_totals();

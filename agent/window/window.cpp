@@ -1,6 +1,7 @@
 #include "window/window.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <string>
 
 namespace hotkeyd {
@@ -14,6 +15,10 @@ constexpr std::size_t kLeastDetailed = 128;
 constexpr std::size_t kMostExactKeys = Summary::kMostKeys;
 constexpr std::size_t kMostCountedInBucket = 1024;
 constexpr std::size_t kPeerSlots = 100;  // the detector compares a hash slot with these
+constexpr std::size_t kMostCandidates = 100;
+constexpr double kLeastCandidateQps = 10;
+constexpr double kCandidateDeviations = 3;
+static_assert(kMostCandidates <= kLeastDetailed, "a candidate's name comes from its details");
 
 void sort_and_deduplicate(std::vector<std::uint64_t>& ids) {
   std::ranges::sort(ids);
@@ -131,7 +136,7 @@ ServerTally Window::server_tally() const {
   return server;
 }
 
-std::vector<std::uint64_t> Window::top_keys() const {
+std::vector<Window::KeyVolume> Window::key_volumes() const {
   std::vector<KeyVolume> keys;
   keys.reserve(volumes_.size() + open_.keys.rows().size());
   for (const auto& [id, volume] : volumes_)
@@ -141,10 +146,49 @@ std::vector<std::uint64_t> Window::top_keys() const {
     const Volume before = sealed == volumes_.end() ? Volume{} : sealed->second;
     keys.push_back({key.id, {before.count + key.count(), before.bytes + key.bytes()}});
   }
-  std::vector<std::uint64_t> ids;
-  choose(keys, top_, by_count, ids);
-  choose(keys, top_, by_bytes, ids);
-  return ids;
+  return keys;
+}
+
+std::vector<const KeyTally*> Window::tallies_of(std::uint64_t id) const {
+  std::vector<const KeyTally*> tallies;
+  tallies.reserve(buckets_.size() + 1);
+  if (const KeyTally* open = open_.keys.find(id)) tallies.push_back(open);
+  for (const Bucket& bucket : buckets_) {
+    const auto found = std::ranges::lower_bound(bucket.details, id, {}, &KeyTally::id);
+    if (found != bucket.details.end() && found->id == id) tallies.push_back(&*found);
+  }
+  return tallies;
+}
+
+// A candidate is surely over the floor, and surely ahead of the first key that did not fit. Among
+// equals, chance would pick other keys for every scrape, and each would be a new series.
+std::vector<Candidate> Window::candidates(std::vector<KeyVolume>& keys, double seconds) const {
+  const double floor = kLeastCandidateQps * seconds;
+  std::erase_if(keys, [&](const KeyVolume& key) { return key.volume.count < floor; });
+  keys.resize(heaviest(keys, kMostCandidates + 1, by_count).size());
+  std::ranges::sort(keys, std::greater{}, by_count);
+  double crowd = 0;
+  if (keys.size() > kMostCandidates) {
+    crowd = keys.back().volume.count;
+    keys.pop_back();
+  }
+
+  std::vector<Candidate> found;
+  for (const KeyVolume& key : keys) {
+    const std::vector<const KeyTally*> tallies = tallies_of(key.id);
+    Measure detailed;
+    for (const KeyTally* tally : tallies) detailed.add(tally->measure());
+    if (detailed.count.value <= 0) continue;
+    const double count = key.volume.count;
+    const double sampling = detailed.count.variance * count / detailed.count.value;
+    // Requests arrive by chance too, which adds a variance equal to their number.
+    const bool stands_out =
+        Estimate{count, sampling}.at_least(kCandidateDeviations) >= floor &&
+        Estimate{count, sampling + count}.at_least(kCandidateDeviations) > crowd;
+    if (stands_out || count > kAlertingQps * seconds)
+      found.push_back({tallies.front()->name, count / seconds});
+  }
+  return found;
 }
 
 std::vector<Counted> Window::ranking(Ranking which, std::size_t length) const {
@@ -163,19 +207,15 @@ std::optional<KeyView> Window::view_of(std::uint64_t id) const {
 }
 
 std::optional<KeyView> Window::view_of(std::uint64_t id, const ServerTally& server) const {
-  std::optional<KeyTally> sum;
-  if (const KeyTally* open = open_.keys.find(id)) sum = *open;
-  double count = sum ? sum->count() : 0;
+  const KeyTally* open = open_.keys.find(id);
+  double count = open ? open->count() : 0;
   if (const auto sealed = volumes_.find(id); sealed != volumes_.end())
     count += sealed->second.count;
-  for (const Bucket& bucket : buckets_) {
-    const auto found = std::ranges::lower_bound(bucket.details, id, {}, &KeyTally::id);
-    if (found == bucket.details.end() || found->id != id) continue;
-    if (!sum) sum.emplace();
-    sum->merge(*found);
-  }
-  if (!sum || count == 0) return std::nullopt;
-  return sum->view(count, server.seconds, server.accesses);
+  KeyTally sum;
+  const std::vector<const KeyTally*> tallies = tallies_of(id);
+  for (const KeyTally* tally : tallies) sum.merge(*tally);
+  if (tallies.empty() || count == 0) return std::nullopt;
+  return sum.view(count, server.seconds, server.accesses);
 }
 
 ServerView Window::view(std::span<const std::uint64_t> also) const {
@@ -193,8 +233,11 @@ ServerView Window::view(std::span<const std::uint64_t> also) const {
   for (const Counted& row : ranking(kSlots, std::max(top_, kPeerSlots)))
     view.slots.push_back({static_cast<int>(row.id), row.count, row.count / server.accesses});
 
-  std::vector<std::uint64_t> ids = top_keys();
-  ids.insert(ids.end(), also.begin(), also.end());
+  std::vector<KeyVolume> keys = key_volumes();
+  std::vector<std::uint64_t> ids(also.begin(), also.end());
+  choose(keys, top_, by_count, ids);
+  choose(keys, top_, by_bytes, ids);
+  if (server.seconds > 0) view.candidates = candidates(keys, server.seconds);
   sort_and_deduplicate(ids);
   for (const std::uint64_t id : ids)
     if (auto key = view_of(id, server)) view.keys.push_back(std::move(*key));

@@ -51,7 +51,10 @@ class Window {
   std::vector<std::uint64_t> book_volumes(const Summary& summary, Bucket& bucket);
   void expire();
   [[nodiscard]] ServerTally server_tally() const;
-  [[nodiscard]] std::vector<std::uint64_t> top_keys() const;
+  [[nodiscard]] std::vector<KeyVolume> key_volumes() const;
+  [[nodiscard]] std::vector<const KeyTally*> tallies_of(std::uint64_t id) const;
+  [[nodiscard]] std::vector<Candidate> candidates(std::vector<KeyVolume>& keys,
+                                                  double seconds) const;
   [[nodiscard]] std::vector<Counted> ranking(Ranking which, std::size_t length) const;
   [[nodiscard]] std::optional<KeyView> view_of(std::uint64_t id, const ServerTally& server) const;
 

@@ -110,6 +110,29 @@ TEST(Metrics, BusyKeysLeaveRoomForHotOnesAndForOtherServers) {
   EXPECT_THAT(text, HasSubstr("{server=\"6380\",key=\"config:flags\"}"));
 }
 
+TEST(Metrics, ACandidateHasItsRateAndNothingElse) {
+  Snapshot snapshot = snapshot_of({});
+  snapshot.servers[0].candidates = {{make_key_name("spread"), 60}};
+  EXPECT_THAT(lines_with(scrape(snapshot), "spread"),
+              ElementsAre(HasSubstr(R"(redis_hotkey_qps{server="6379",key="spread"} 60)")));
+}
+
+TEST(Metrics, TheCapNeverHidesAnAlertingRate) {
+  Metrics metrics(Naming::masked);
+  const auto rates_with = [&](int number, double qps) {
+    const KeyView key = key_at("k" + std::to_string(number), qps);
+    Snapshot snapshot = snapshot_of({key});
+    snapshot.servers[0].candidates = {{key.name, qps}};
+    return lines_with(scrape(metrics, snapshot), "redis_hotkey_qps{");
+  };
+  for (int number = 0; number < 1000; ++number) rates_with(number, 200);
+  for (int number = 1000; number < 1600; ++number) {
+    ASSERT_THAT(rates_with(number, 1500),
+                ElementsAre(HasSubstr("k" + std::to_string(number) + "\"} 1500")));
+  }
+  EXPECT_THAT(rates_with(1600, 1500), ElementsAre(HasSubstr(R"(key="\\capped"} 1500)")));
+}
+
 TEST(LabelBudget, AValueInUseStaysFreeAndAnUnusedOneIsForgotten) {
   LabelBudget budget;
   budget.admit("key", "steady", LabelBudget::Rank::busy);
