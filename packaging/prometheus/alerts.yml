@@ -1,4 +1,4 @@
-# Alerts for hotkeyd. /usr/share/doc/hotkeyd/alerts.md has a runbook for each.
+# Alerts for hotkeyd. /usr/share/doc/hotkeyd/docs/alerts.md has a runbook for each.
 # Only RedisHotKeyDetected is critical, so one incident pages once. No alert carries a label that
 # can change while it lasts, such as the reason.
 groups:
@@ -15,7 +15,7 @@ groups:
           summary: >-
             Key "{{ $labels.key }}" is hot on {{ $labels.instance }} server {{ $labels.server }}
           description: 'It gets {{ printf "%.0f" $value }} requests a second.'
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#redishotkeydetected
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeydetected
 
       # A key that is hot for several reasons raises only the first of these three alerts.
       - alert: RedisHotKeyBandwidth
@@ -30,7 +30,7 @@ groups:
           summary: >-
             Key "{{ $labels.key }}" is heavy on {{ $labels.instance }} server {{ $labels.server }}
           description: 'It moves {{ humanize $value }}B a second.'
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#redishotkeybandwidth
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeybandwidth
 
       - alert: RedisHotKeyMisses
         expr: |
@@ -45,7 +45,7 @@ groups:
             Key "{{ $labels.key }}" keeps missing on {{ $labels.instance }} server {{
             $labels.server }}
           description: '{{ humanizePercentage $value }} of its lookups find nothing.'
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#redishotkeymisses
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeymisses
 
       # The peak outlasts its spell by two minutes. A spell that raised an alert is no burst.
       - alert: RedisHotKeyBurst
@@ -61,7 +61,7 @@ groups:
             Key "{{ $labels.key }}" had a burst on {{ $labels.instance }} server {{ $labels.server
             }}
           description: 'It peaked at {{ printf "%.0f" $value }} requests a second, and has cooled.'
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#redishotkeyburst
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeyburst
 
       - alert: RedisHotKeyAcrossFleet
         expr: |
@@ -76,7 +76,7 @@ groups:
           description: >-
             It gets {{ printf "%.0f" $value }} requests a second in total, and is hot on no one
             server.
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#redishotkeyacrossfleet
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeyacrossfleet
 
       # A hot key heats its slot too, so the slot must be well ahead of the server's hot keys.
       - alert: RedisHotSlot
@@ -97,7 +97,7 @@ groups:
             {{ with printf "topk(1, redis_hotkey_qps{instance=%q,server=%q})"
             $labels.instance $labels.server | query }}The server's busiest key is
             "{{ . | first | label "key" }}".{{ else }}No key stands out.{{ end }}
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#redishotslot
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotslot
 
       - alert: RedisNodeHighLoad
         expr: |
@@ -112,7 +112,7 @@ groups:
             {{ with printf "topk(1, redis_hotkey_qps{instance=%q,server=%q})"
             $labels.instance $labels.server | query }}The server's busiest key is
             "{{ . | first | label "key" }}".{{ else }}No key stands out.{{ end }}
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#redisnodehighload
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redisnodehighload
 
   - name: hotkeyd-agent
     rules:
@@ -127,7 +127,7 @@ groups:
         annotations:
           summary: 'hotkeyd on {{ $labels.instance }} does not answer'
           description: 'Hot keys on this host go unnoticed.'
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#hotkeyddown
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#hotkeyddown
 
       - alert: HotkeydNoServers
         expr: |
@@ -138,7 +138,7 @@ groups:
         annotations:
           summary: 'hotkeyd on {{ $labels.instance }} watches no server'
           description: 'Redis is not running there, or hotkeyd cannot find it.'
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#hotkeydnoservers
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#hotkeydnoservers
 
       - alert: HotkeydLosingSamples
         expr: |
@@ -151,7 +151,7 @@ groups:
           summary: >-
             hotkeyd is losing samples of {{ $labels.instance }} server {{ $labels.server }}
           description: 'It drops {{ printf "%.0f" $value }} commands a second, so rates are too low.'
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#hotkeydlosingsamples
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#hotkeydlosingsamples
 
       - alert: HotkeydBlind
         expr: |
@@ -164,7 +164,7 @@ groups:
           summary: 'hotkeyd cannot see all of {{ $labels.instance }} server {{ $labels.server }}'
           description: >-
             {{ humanizePercentage $value }} of the traffic is unseen. The log gives the cause.
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#hotkeydblind
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#hotkeydblind
 
       - alert: HotkeydHotKeysUnnamed
         expr: |
@@ -177,4 +177,4 @@ groups:
         annotations:
           summary: 'Hot keys have no series on {{ $labels.instance }} server {{ $labels.server }}'
           description: 'The hourly cap on new series is used up. The log names the keys.'
-          runbook_url: file:///usr/share/doc/hotkeyd/alerts.md#hotkeydhotkeysunnamed
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#hotkeydhotkeysunnamed

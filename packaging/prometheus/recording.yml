@@ -1,5 +1,5 @@
 # The fleet's view. Servers that hold one data set share a redis_cluster label; without that label
-# the whole fleet is one group. See /usr/share/doc/hotkeyd/fleet.md.
+# the whole fleet is one group. See /usr/share/doc/hotkeyd/docs/fleet.md.
 groups:
   - name: hotkeyd-fleet
     rules:

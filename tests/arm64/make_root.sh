@@ -13,6 +13,7 @@ mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
 : "${mirror:?apt knows no Debian mirror; run apt-get update}"
 
 rm -rf --one-file-system "$root" "$root.packages"
+mkdir -p "${root%/*}"
 mmdebstrap --variant=extract --architectures=arm64 --include="$*" "$suite" "$root" "$mirror"
 
 # An absolute link would lead the cross-linker out of the root, to the host's libraries.

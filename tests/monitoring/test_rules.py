@@ -9,7 +9,7 @@ import pytest
 from support.host import ROOT
 
 RULES = ROOT / "packaging/prometheus"
-RUNBOOK = "file:///usr/share/doc/hotkeyd/alerts.md#"
+RUNBOOK = "file:///usr/share/doc/hotkeyd/docs/alerts.md#"
 HOST = {"job": "cache", "instance": "a:9379", "team": "shop"}
 SERVER = {**HOST, "server": "6379"}
 KEY = {**SERVER, "key": 'a "b" {{ .Value }} \\x00'}
