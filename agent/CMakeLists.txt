@@ -21,7 +21,7 @@ add_subdirectory(output)
 add_library(hotkeyd_analysis STATIC analysis.cpp)
 target_link_libraries(hotkeyd_analysis PUBLIC hotkeyd_window hotkeyd_detect)
 
-add_executable(hotkeyd agent.cpp agent_servers.cpp check.cpp main.cpp privileges.cpp run.cpp
+add_executable(hotkeyd agent.cpp agent_servers.cpp check.cpp main.cpp outputs.cpp privileges.cpp run.cpp
                        stop_signals.cpp)
 target_link_libraries(hotkeyd PRIVATE hotkeyd_analysis hotkeyd_capture hotkeyd_config
                                       hotkeyd_discovery hotkeyd_output cap)

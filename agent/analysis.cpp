@@ -64,6 +64,7 @@ void Analysis::file_slot() {
   const Summary& slot = recorder_.slot();
   window_.add(slot);
   if (whole_run_) whole_run_->add(slot);
+  trends_.add(slot);
   clients_ = slot.rankings[kClients].rows().size();
   total_.merge(slot.server);
   for (const Counted& command : slot.rankings[kCommands].rows())
@@ -112,6 +113,8 @@ ServerView Analysis::view() const {
   flag_groups(view, thresholds_);
   view.slots.resize(std::min(view.slots.size(), top_));
   view.server = server_;
+  view.load = trends_.server();
+  view.trends = trends_.keys();
   view.spells = std::move(spells);
   view.totals = {total_commands_, total_.coverage(), total_.bytes_out, spells_.begun()};
   return view;

@@ -9,6 +9,7 @@
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
 #include "window/slot_recorder.hpp"
+#include "window/trends.hpp"
 #include "window/window.hpp"
 
 namespace hotkeyd {
@@ -47,6 +48,7 @@ class Analysis {
   SlotRecorder recorder_;
   Window window_;
   std::optional<Window> whole_run_;
+  Trends trends_;
   Detector detector_;
   SpellBook spells_;
   std::size_t clients_ = 0;  // in the last slot

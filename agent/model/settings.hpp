@@ -10,7 +10,7 @@
 
 namespace hotkeyd {
 
-enum class Task : std::uint8_t { watch, check };
+enum class Task : std::uint8_t { watch, check, history };
 enum class Hook : std::uint8_t { automatic, socket, syscall };
 
 struct ListenAddress {
@@ -35,6 +35,29 @@ struct Thresholds {
   double miss_weight = 0.3;
 };
 
+struct HistorySettings {
+  std::string directory = "/var/lib/hotkeyd";
+  std::chrono::milliseconds age = std::chrono::days(30);
+  double bytes = 100e6;
+};
+
+// What `hotkeyd history` is asked. Times count back from now.
+struct HistoryQuery {
+  std::optional<std::chrono::milliseconds> since;
+  std::optional<std::chrono::milliseconds> until;
+  std::optional<std::string> server;
+  std::optional<std::string> key;  // a shell pattern
+  bool summary = false;
+};
+
+struct FeedAddress {
+  std::string host;
+  std::uint16_t port = 6379;
+  int database = 0;
+  std::string user;
+  std::string password;
+};
+
 // The options, validated.
 struct Settings {
   Task task = Task::watch;
@@ -44,6 +67,10 @@ struct Settings {
   bool json = false;
   std::optional<ListenAddress> listen;  // as given; the default depends on the kind of run
   bool web = false;
+  std::optional<std::string> html;  // where a --duration run writes the page
+  HistorySettings history;
+  HistoryQuery query;
+  std::optional<FeedAddress> feed;
   std::size_t top = 20;
   std::chrono::milliseconds window = std::chrono::seconds(10);
   bool exact = false;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/key_name.hpp"
+#include "model/trend.hpp"
 #include "model/verdict.hpp"
 
 // What every output reads. Counts are estimates of the true totals, already scaled for sampling;
@@ -114,7 +115,9 @@ struct ServerView {
   std::vector<Part> clients;
   std::vector<Spell> spells;  // going on, or ended in the last two minutes; one for each key
   Totals totals;
-  std::string program;  // such as "redis-server"; printable
+  Trend load;                 // of all commands
+  std::vector<Trend> trends;  // of up to 64 keys, the highest recent peak first
+  std::string program;        // such as "redis-server"; printable
   bool uses_io_uring = false;
   std::string tls_obstacle;  // why --tls cannot read it, and the remedy
 };

@@ -1,0 +1,64 @@
+#include "outputs.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "model/failure.hpp"
+#include "model/log.hpp"
+#include "output/json_report.hpp"
+#include "output/service_notice.hpp"
+#include "output/table_report.hpp"
+#include "privileges.hpp"
+
+namespace hotkeyd {
+namespace {
+
+std::unique_ptr<HttpServer> start_http(const Settings& settings, Naming naming) {
+  if (settings.duration && !settings.listen) return nullptr;
+  const ListenAddress address = settings.listen.value_or(ListenAddress{});
+  try {
+    return std::make_unique<HttpServer>(address, settings.web, naming);
+  } catch (const PortBusy&) {
+    // Most likely the service has it, and someone in an incident wants an answer all the same.
+    if (settings.listen || !isatty(STDOUT_FILENO)) throw;
+    log::warning(fmt::format("port {} is in use, so this run serves no HTTP", address.port));
+    return nullptr;
+  }
+}
+
+void print_report(const Snapshot& snapshot, const Settings& settings) {
+  const std::string report = (settings.json ? json_report : table_report)(snapshot, Naming::real);
+  if (std::fwrite(report.data(), 1, report.size(), stdout) != report.size() || std::fflush(stdout))
+    throw Failure(fmt::format("cannot write the report: {}", std::strerror(errno)),
+                  "check where standard output goes");
+}
+
+}  // namespace
+
+Outputs::Outputs(const Settings& settings)
+    : settings_(settings),
+      shared_naming_(settings.reveal_keys ? Naming::real : Naming::masked),
+      change_log_(shared_naming_) {
+  drop_privileges(settings);
+  http_ = start_http(settings, shared_naming_);
+}
+
+void Outputs::take(const Change& change) { change_log_.write(change); }
+
+void Outputs::publish(Snapshot latest) {
+  const auto snapshot = std::make_shared<const Snapshot>(std::move(latest));
+  change_log_.watch_coverage(*snapshot);
+  if (http_) http_->publish(snapshot);
+  service_notice::show(*snapshot);
+  service_notice::alive();
+}
+
+void Outputs::finish(const Snapshot& last) {
+  if (settings_.duration) print_report(last, settings_);
+}
+
+}  // namespace hotkeyd

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "model/settings.hpp"
+#include "model/snapshot.hpp"
+#include "output/change_log.hpp"
+#include "output/http_server.hpp"
+
+namespace hotkeyd {
+
+// Everything that a run tells the world. Whatever could block has a thread of its own, so none of
+// these calls can hold up the drain.
+class Outputs {
+ public:
+  // Drops this process's privileges on the way, as soon as what needs them is open.
+  explicit Outputs(const Settings& settings);
+
+  void take(const Change& change);
+  void publish(Snapshot latest);
+  // Prints the report of a --duration run.
+  void finish(const Snapshot& last);
+
+ private:
+  const Settings& settings_;
+  Naming shared_naming_;  // for all that others than the operator can read
+  ChangeLog change_log_;
+  std::unique_ptr<HttpServer> http_;
+};
+
+}  // namespace hotkeyd

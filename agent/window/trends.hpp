@@ -1,0 +1,41 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "model/snapshot.hpp"
+#include "window/summary.hpp"
+
+namespace hotkeyd {
+
+// The recent rates of one server and of its heaviest keys, for sparklines and plots.
+class Trends {
+ public:
+  static constexpr std::size_t kMostKeys = 64;
+
+  void add(const Summary& slot);
+
+  [[nodiscard]] const Trend& server() const { return server_.trend; }
+  [[nodiscard]] std::vector<Trend> keys() const;  // the highest peak first
+
+ private:
+  struct Line {
+    Trend trend;
+    double fine_count = 0;  // in the steps that are open
+    double coarse_count = 0;
+    double standing = 0;  // its highest load, fading over the length of the plot
+  };
+
+  void follow_heaviest(const Summary& slot);
+  void close_steps(double seconds);
+
+  Line server_;
+  absl::flat_hash_map<std::uint64_t, Line> keys_;
+  double fine_seconds_ = 0;
+  double coarse_seconds_ = 0;
+};
+
+}  // namespace hotkeyd
