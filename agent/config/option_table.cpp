@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* kRun = "What to watch";
 constexpr const char* kOutput = "Output";
+constexpr const char* kHistory = "History";
 constexpr const char* kCounting = "Counting";
 constexpr const char* kDetection = "When a key is hot";
 
@@ -79,6 +80,8 @@ const std::vector<Option>& option_table() {
        [](auto& settings, auto& given) { settings.duration = to_duration(given, "1ms", "365d"); }},
 
       flag(kOutput, "json", "Print the report of --duration as JSON", &Settings::json),
+      {kOutput, "html", "FILE", "Also write the report of --duration as one web page",
+       [](auto& settings, auto& given) { settings.html = to_path(given); }},
       {kOutput, "listen", "ADDR:PORT", "Serve HTTP here (default 127.0.0.1:9379)",
        [](auto& settings, auto& given) { settings.listen = to_listen_address(given); }},
       flag(kOutput, "web", "Off loopback, serve more than /metrics and /healthz", &Settings::web),
@@ -91,6 +94,15 @@ const std::vector<Option>& option_table() {
          settings.log_level =
              static_cast<log::Level>(to_choice(given, {"debug", "info", "warning", "error"}));
        }},
+
+      {kHistory, "state-dir", "DIR", "Keep hot spells here (default /var/lib/hotkeyd)",
+       [](auto& settings, auto& given) { settings.history.directory = to_path(given); }},
+      {kHistory, "history-age", "T", "Forget spells after this long (default 30d)",
+       [](auto& settings, auto& given) {
+         settings.history.age = to_duration(given, "1s", "3650d");
+       }},
+      {kHistory, "history-size", "SIZE", "Forget the oldest above this size (default 100MB)",
+       [](auto& settings, auto& given) { settings.history.bytes = to_file_size(given); }},
 
       {kCounting, "window", "T", "The sliding window, 1s to 1h (default 10s)",
        [](auto& settings, auto& given) { settings.window = to_duration(given, "1s", "1h"); }},

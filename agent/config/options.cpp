@@ -8,6 +8,7 @@
 #include "config/option_table.hpp"
 #include "config/text.hpp"
 #include "config/validate.hpp"
+#include "config/values.hpp"
 #include "model/failure.hpp"
 #include "model/key_name.hpp"
 
@@ -25,6 +26,8 @@ Examples:
     sudo hotkeyd --duration 10s
   Keep watching one server, and serve metrics at http://127.0.0.1:9379/metrics:
     sudo hotkeyd --port 6379
+  List the worst keys of the last week:
+    sudo hotkeyd history --since 7d --summary
 
 Exit status: 0 done, 1 failed, 2 wrong usage.)";
 constexpr const char* kSeeHelp = "see hotkeyd --help";
@@ -42,6 +45,35 @@ void declare_options(CLI::App& app) {
   }
 }
 
+const CLI::App* declare_history(CLI::App& app) {
+  CLI::App* history = app.add_subcommand("history", "List past hot spells")->fallthrough();
+  history->footer("It also takes --json, --top, --state-dir and --config.");
+  history->add_option("--since", "From this long ago, or from a date and time")->type_name("WHEN");
+  history->add_option("--until", "Up to this long ago, or up to a date and time")
+      ->type_name("WHEN");
+  history->add_option("--server", "Only the server with this label, such as 6379")
+      ->type_name("LABEL");
+  history->add_option("--key", "Only this key, or keys that match")->type_name("GLOB");
+  history->add_flag("--summary", "One row for each key, the longest hot first");
+  return history;
+}
+
+HistoryQuery read_query(const CLI::App& history) {
+  const auto given = [&](const std::string& name) -> std::optional<std::string> {
+    const CLI::Option* option = history.get_option("--" + name);
+    if (option->empty()) return std::nullopt;
+    return option->results().front();
+  };
+  HistoryQuery query{.server = given("server"), .key = given("key")};
+  if (const auto since = given("since")) query.since = to_time_back({"since", *since, ""});
+  if (const auto until = given("until")) query.until = to_time_back({"until", *until, ""});
+  if (const auto summary = given("summary")) query.summary = to_flag({"summary", *summary, ""});
+  if (query.since && query.until && *query.since < *query.until) {
+    throw UsageError("--since is later than --until", "swap them");
+  }
+  return query;
+}
+
 [[noreturn]] void refuse_unknown(const std::string& word) {
   const std::string written = word.substr(0, word.find('='));
   if (!word.starts_with('-')) {
@@ -50,7 +82,12 @@ void declare_options(CLI::App& app) {
                      number ? "to watch that process, write --pid " + word : kSeeHelp);
   }
   const std::string name = written.substr(std::min(written.find_first_not_of('-'), written.size()));
-  const auto nearest = nearest_option(lower_case(name), {"config", "help", "version"});
+  const auto nearest = nearest_option(lower_case(name), {"config", "help", "version", "since",
+                                                         "until", "server", "key", "summary"});
+  if (nearest == name && word.starts_with("--") && find_option(name) == nullptr) {
+    throw UsageError(quote(written) + " is an option of history",
+                     "write hotkeyd history " + escape(word));
+  }
   throw UsageError("unknown option " + quote(written),
                    nearest ? fmt::format("did you mean --{}?", *nearest) : kSeeHelp);
 }
@@ -88,6 +125,7 @@ std::optional<Settings> read_settings(int argc, const char* const* argv) {
   const CLI::App* check =
       app.add_subcommand("check", "Test this host, and say what can be seen of each server")
           ->fallthrough();
+  const CLI::App* history = declare_history(app);
   app.require_subcommand(0, 1);
 
   try {
@@ -104,9 +142,11 @@ std::optional<Settings> read_settings(int argc, const char* const* argv) {
   const std::vector<Assignment> typed = typed_assignments(app);
   if (const auto unknown = app.remaining(true); !unknown.empty()) refuse_unknown(unknown.front());
 
-  Settings settings =
-      validate(config_option->empty() ? std::vector<Assignment>() : read_config_file(path), typed);
-  if (check->parsed()) settings.task = Task::check;
+  Task task = check->parsed() ? Task::check : Task::watch;
+  if (history->parsed()) task = Task::history;
+  Settings settings = validate(
+      config_option->empty() ? std::vector<Assignment>() : read_config_file(path), typed, task);
+  settings.query = read_query(*history);
   return settings;
 }
 

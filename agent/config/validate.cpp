@@ -46,7 +46,7 @@ Settings assign(const Source& source, Settings settings = {}) {
 
 }  // namespace
 
-Settings validate(const Source& file, const Source& command_line) {
+Settings validate(const Source& file, const Source& command_line, Task task) {
   Settings settings = assign(file);
 
   // The command line also wins over what it would otherwise add to or conflict with.
@@ -59,8 +59,16 @@ Settings validate(const Source& file, const Source& command_line) {
   if (typed.exact) settings.sample_every.reset();
   if (typed.sample_every) settings.exact = false;
   settings = assign(command_line, settings);
+  settings.task = task;
 
-  if (settings.json && !settings.duration) {
+  if (task == Task::history && (!typed.pids.empty() || !typed.ports.empty())) {
+    throw UsageError("history does not take --pid or --port", "choose a server with --server");
+  }
+  if (settings.html && (!settings.duration || task != Task::watch)) {
+    throw UsageError(label(typed.html ? command_line : file, "html") + " needs a --duration run",
+                     "write hotkeyd --duration 30s --html FILE, or open / of a running agent");
+  }
+  if (settings.json && !settings.duration && task != Task::history) {
     throw UsageError(label(typed.json ? command_line : file, "json") + " needs --duration",
                      "add --duration 10s, or read /api/v1/report from a running agent");
   }

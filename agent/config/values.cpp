@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <ctime>
 #include <optional>
 #include <sstream>
 
@@ -46,6 +47,37 @@ double parse_quantity(std::string_view text, std::initializer_list<Unit> units) 
 
 double parse_milliseconds(std::string_view text) {
   return parse_quantity(text, {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}});
+}
+
+double parse_bytes(std::string_view text) {
+  return parse_quantity(text, {{"kib", 0x1p10},
+                               {"mib", 0x1p20},
+                               {"gib", 0x1p30},
+                               {"kb", 1e3},
+                               {"mb", 1e6},
+                               {"gb", 1e9},
+                               {"b", 1},
+                               {"", 1}});
+}
+
+// In local time, unless it ends in Z or an offset.
+std::optional<std::time_t> parse_date(std::string text) {
+  std::ranges::replace(text, 'T', ' ');
+  if (const std::size_t dot = text.find('.'); dot != std::string::npos) {
+    text.erase(dot, text.find_first_not_of("0123456789", dot + 1) - dot);
+  }
+  for (const std::string_view format : {"%F", "%F %R", "%F %T", "%F %R %z", "%F %T %z"}) {
+    std::tm parts{.tm_isdst = -1};
+    const char* rest = strptime(text.c_str(), std::string(format).c_str(), &parts);
+    if (rest == nullptr || *rest != '\0') continue;
+    const std::tm written = parts;
+    const std::time_t time =
+        format.ends_with('z') ? timegm(&parts) - written.tm_gmtoff : std::mktime(&parts);
+    // Both calls turn 30 February into a day of March.
+    if (parts.tm_mday == written.tm_mday && written.tm_year >= 70 && written.tm_year < 300)
+      return time;
+  }
+  return std::nullopt;
 }
 
 bool is_address(int family, const std::string& host) {
@@ -90,16 +122,20 @@ double to_share(const Assignment& given) {
 double to_bytes(const Assignment& given) {
   std::string text = lower_case(given.value);
   if (text.ends_with("/s")) text.resize(text.size() - 2);
-  const double bytes = parse_quantity(text, {{"kib", 0x1p10},
-                                             {"mib", 0x1p20},
-                                             {"gib", 0x1p30},
-                                             {"kb", 1e3},
-                                             {"mb", 1e6},
-                                             {"gb", 1e9},
-                                             {"b", 1},
-                                             {"", 1}});
+  const double bytes = parse_bytes(text);
   if (bytes >= 1 && std::isfinite(bytes)) return bytes;
   refuse(given, "bytes a second, from 1 up, such as 500kB, 10MB or 1GiB");
+}
+
+double to_file_size(const Assignment& given) {
+  const double bytes = parse_bytes(lower_case(given.value));
+  if (bytes >= 100e3 && bytes <= 100e9) return bytes;
+  refuse(given, "a size from 100kB to 100GB, such as 20MB");
+}
+
+std::string to_path(const Assignment& given) {
+  if (given.value.empty()) refuse(given, "a path");
+  return given.value;
 }
 
 std::string to_pattern_rule(const Assignment& given) {
@@ -152,6 +188,18 @@ std::chrono::milliseconds to_duration(const Assignment& given, std::string_view 
   }
   refuse(given, fmt::format("a time from {} to {} with its unit (ms, s, m, h or d), such as 10s",
                             least, most));
+}
+
+std::chrono::milliseconds to_time_back(const Assignment& given) {
+  const double milliseconds = parse_milliseconds(lower_case(given.value));
+  if (milliseconds >= 0 && milliseconds <= parse_milliseconds("36500d")) {
+    return std::chrono::milliseconds(std::llround(milliseconds));
+  }
+  if (const auto date = parse_date(given.value)) {
+    using Clock = std::chrono::system_clock;
+    return std::chrono::floor<std::chrono::milliseconds>(Clock::now() - Clock::from_time_t(*date));
+  }
+  refuse(given, "a time back from now, such as 2h or 7d, or a date, such as '2026-03-01 02:15'");
 }
 
 std::size_t to_choice(const Assignment& given, std::initializer_list<std::string_view> words) {
