@@ -54,7 +54,8 @@ const CLI::App* declare_history(CLI::App& app) {
   history->add_option("--server", "Only the server with this label, such as 6379")
       ->type_name("LABEL");
   history->add_option("--key", "Only this key, or keys that match")->type_name("GLOB");
-  history->add_flag("--summary", "One row for each key, the longest hot first");
+  const std::string summary_help = "One row for each key, the longest hot first";
+  history->add_flag("--summary", summary_help);
   return history;
 }
 
