@@ -16,6 +16,8 @@ add_subdirectory(capture)
 add_subdirectory(window)
 add_subdirectory(detect)
 add_subdirectory(output)
+add_subdirectory(output/live)
+add_subdirectory(output/history)
 
 # The wiring. Analysis is apart so that tests can drive it with generated samples.
 add_library(hotkeyd_analysis STATIC analysis.cpp)
@@ -24,4 +26,4 @@ target_link_libraries(hotkeyd_analysis PUBLIC hotkeyd_window hotkeyd_detect)
 add_executable(hotkeyd agent.cpp agent_servers.cpp check.cpp main.cpp outputs.cpp privileges.cpp run.cpp
                        stop_signals.cpp)
 target_link_libraries(hotkeyd PRIVATE hotkeyd_analysis hotkeyd_capture hotkeyd_config
-                                      hotkeyd_discovery hotkeyd_output cap)
+                                      hotkeyd_discovery hotkeyd_live hotkeyd_history hotkeyd_output cap)

@@ -4,6 +4,7 @@
 #include "config/options.hpp"
 #include "model/failure.hpp"
 #include "model/log.hpp"
+#include "output/history/history_command.hpp"
 #include "run.hpp"
 
 int main(int argc, char** argv) {
@@ -11,7 +12,9 @@ int main(int argc, char** argv) {
   try {
     if (const auto settings = read_settings(argc, argv)) {
       log::set_level(settings->log_level);
-      (settings->task == Task::check ? check : run)(*settings);
+      if (settings->task == Task::watch) run(*settings);
+      if (settings->task == Task::check) check(*settings);
+      if (settings->task == Task::history) print_history(*settings);
     }
     return 0;
   } catch (const UsageError& error) {

@@ -9,6 +9,7 @@
 
 #include "model/failure.hpp"
 #include "model/log.hpp"
+#include "output/history/history_reader.hpp"
 #include "output/json_report.hpp"
 #include "output/service_notice.hpp"
 #include "output/table_report.hpp"
@@ -17,11 +18,20 @@
 namespace hotkeyd {
 namespace {
 
+HistorySource history_source(const Settings& settings, Naming naming) {
+  constexpr std::size_t kSpellsOnPage = 200;
+  if (settings.duration) return {};
+  return [directory = settings.history.directory, naming] {
+    return history_json(read_history(directory, {}, kSpellsOnPage), naming);
+  };
+}
+
 std::unique_ptr<HttpServer> start_http(const Settings& settings, Naming naming) {
   if (settings.duration && !settings.listen) return nullptr;
   const ListenAddress address = settings.listen.value_or(ListenAddress{});
   try {
-    return std::make_unique<HttpServer>(address, settings.web, naming);
+    return std::make_unique<HttpServer>(address, settings.web, naming,
+                                        history_source(settings, naming));
   } catch (const PortBusy&) {
     // Most likely the service has it, and someone in an incident wants an answer all the same.
     if (settings.listen || !isatty(STDOUT_FILENO)) throw;
@@ -43,7 +53,12 @@ Outputs::Outputs(const Settings& settings)
     : settings_(settings),
       shared_naming_(settings.reveal_keys ? Naming::real : Naming::masked),
       change_log_(shared_naming_) {
+  if (!settings.duration)
+    history_ =
+        std::make_unique<HistoryRecorder>(settings.history, [&] { drop_privileges(settings); });
+  if (settings.html) page_file_.emplace(*settings.html);
   drop_privileges(settings);
+  display_ = settings.duration ? start_progress_line(*settings.duration) : start_live_view();
   http_ = start_http(settings, shared_naming_);
 }
 
@@ -52,13 +67,18 @@ void Outputs::take(const Change& change) { change_log_.write(change); }
 void Outputs::publish(Snapshot latest) {
   const auto snapshot = std::make_shared<const Snapshot>(std::move(latest));
   change_log_.watch_coverage(*snapshot);
+  if (history_) history_->publish(snapshot);
   if (http_) http_->publish(snapshot);
+  if (display_) display_->publish(snapshot);
   service_notice::show(*snapshot);
   service_notice::alive();
 }
 
 void Outputs::finish(const Snapshot& last) {
+  display_.reset();
+  if (history_) history_->publish(std::make_shared<const Snapshot>(last));
   if (settings_.duration) print_report(last, settings_);
+  if (page_file_) page_file_->write(last, shared_naming_);
 }
 
 }  // namespace hotkeyd

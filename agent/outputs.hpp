@@ -5,7 +5,10 @@
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
 #include "output/change_log.hpp"
+#include "output/history/history_recorder.hpp"
 #include "output/http_server.hpp"
+#include "output/page/page_file.hpp"
+#include "output/live/display.hpp"
 
 namespace hotkeyd {
 
@@ -25,7 +28,10 @@ class Outputs {
   const Settings& settings_;
   Naming shared_naming_;  // for all that others than the operator can read
   ChangeLog change_log_;
+  std::unique_ptr<Display> display_;
+  std::unique_ptr<HistoryRecorder> history_;
   std::unique_ptr<HttpServer> http_;
+  std::optional<PageFile> page_file_;
 };
 
 }  // namespace hotkeyd

@@ -15,9 +15,15 @@ def command_line(*options, prefix=()):
     return [str(word) for word in [*prefix, HOTKEYD, *options]]
 
 
+def with_state_dir(options, folder):
+    """No test may touch this machine's own history."""
+    return options if "--state-dir" in options else (*options, "--state-dir", folder)
+
+
 def run_to_end(*options, prefix=()):
-    command = command_line(*options, prefix=prefix)
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    with tempfile.TemporaryDirectory(prefix="hotkeyd-test-") as folder:
+        command = command_line(*with_state_dir(options, folder), prefix=prefix)
+        return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
 
 
 class Agent:
@@ -37,6 +43,7 @@ class Agent:
             options += ("--listen", f"127.0.0.1:{self.port}")
         self._folder = tempfile.TemporaryDirectory(prefix="hotkeyd-test-")
         self.folder = Path(self._folder.name)
+        options = with_state_dir(options, self.folder / "state")
         with open(self.folder / "out", "wb") as out, open(self.folder / "log", "wb") as log:
             self.process = subprocess.Popen(
                 command_line(*options, prefix=prefix),

@@ -27,6 +27,10 @@ struct PastSpell {
   std::vector<ClientShare> clients;  // largest first
   std::string advice;                // printable
 
+  [[nodiscard]] const char* state() const {
+    if (going_on) return "hot";
+    return cooled ? "cooled" : "unwatched";
+  }
   [[nodiscard]] double seconds() const {
     return std::chrono::duration<double>(last_seen - start).count();
   }

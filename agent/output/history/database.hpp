@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "model/failure.hpp"
+#include "model/verdict.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+// A thin owner of SQLite's handles. Everything here throws Failure.
+namespace hotkeyd::history {
+
+// The file's content is at fault, so trying again cannot help.
+class Damage : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+struct Blob {
+  std::string_view bytes;
+};
+
+// Times are stored as milliseconds since 1970.
+using Value = std::variant<std::int64_t, double, std::string_view, Blob, WallTime>;
+using Values = std::initializer_list<Value>;
+
+class Database;
+
+class Rows {
+ public:
+  Rows(const Database& database, const char* sql, Values values);
+
+  bool next();
+  [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] double real(int column) const;
+  [[nodiscard]] std::string bytes(int column) const;
+  [[nodiscard]] WallTime time(int column) const;
+
+ private:
+  const Database& database_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+};
+
+// Closing it undoes whatever is not committed.
+class Database {
+ public:
+  // Never creates the file, and never follows a link.
+  Database(std::string path, bool writable);
+
+  void run_script(const char* sql) const;
+  void run(const char* sql, Values values = {}) const { Rows(*this, sql, values).next(); }
+  [[nodiscard]] Rows query(const char* sql, Values values = {}) const {
+    return {*this, sql, values};
+  }
+  // The first value of the answer, or 0 if there is none.
+  [[nodiscard]] std::int64_t number(const char* sql, Values values = {}) const;
+
+  // 0 for an empty file. Refuses the file of a later release.
+  [[nodiscard]] std::int64_t schema_version() const;
+  void verify() const;
+
+ private:
+  friend class Rows;
+  void check(int result) const;
+
+  std::string path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+}  // namespace hotkeyd::history

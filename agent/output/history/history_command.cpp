@@ -1,0 +1,89 @@
+#include "output/history/history_command.hpp"
+
+#include <fmt/chrono.h>
+
+#include <cmath>
+#include <cstdio>
+#include <limits>
+
+#include "model/failure.hpp"
+#include "model/units.hpp"
+#include "output/figures.hpp"
+#include "output/history/history_reader.hpp"
+#include "output/history/key_summary.hpp"
+#include "output/text_layout.hpp"
+
+namespace hotkeyd {
+namespace {
+
+using history::KeySummary;
+
+constexpr const char* kNothing =
+    "No recorded spell matches. Spells are recorded only while hotkeyd runs without --duration.\n";
+
+std::string local_time(WallTime time) {
+  return fmt::format("{:%F %T %Z}", fmt::localtime(std::chrono::system_clock::to_time_t(time)));
+}
+
+std::string length_text(double seconds) {
+  const auto whole = std::llround(seconds);
+  if (whole < 60) return fmt::format("{}s", whole);
+  if (whole < 3600) return fmt::format("{}m{:02}s", whole / 60, whole % 60);
+  return fmt::format("{}h{:02}m", whole / 3600, whole / 60 % 60);
+}
+
+std::string reasons_of(const PastSpell& spell) { return reasons_text({.reasons = spell.reasons}); }
+
+std::string spell_text(const PastSpell& spell) {
+  std::string text = fmt::format(
+      "{}  server {}  {}\n  {} for {}{}, by {}; peak {}/s, {}/s\n", local_time(spell.start),
+      spell.server, display(spell.key, Naming::real), spell.going_on ? "still hot," : "hot",
+      length_text(spell.seconds()), spell.going_on || spell.cooled ? "" : " until watching stopped",
+      reasons_of(spell), format_count(spell.peak_qps), format_bytes(spell.peak_bytes_per_second));
+  std::string clients;
+  for (const ClientShare& client : spell.clients)
+    clients += fmt::format("{}{} ({})", clients.empty() ? "" : ", ", client.address,
+                           format_percent(client.share));
+  if (!clients.empty()) text += wrapped("  from ", clients);
+  if (!spell.advice.empty()) text += wrapped("  advice: ", spell.advice);
+  return text;
+}
+
+std::string spells_text(const std::vector<PastSpell>& spells) {
+  std::string text;
+  for (const PastSpell& spell : spells) text += (text.empty() ? "" : "\n") + spell_text(spell);
+  return text;
+}
+
+std::string summary_text(const std::vector<KeySummary>& keys, std::size_t top) {
+  std::vector<Row> rows{
+      {"HOT FOR", "SPELLS", "PEAK/S", "BYTES/S", "REASONS", "LAST SEEN", "SERVER", "KEY"}};
+  for (const auto& [spell, count, seconds] : keys) {
+    if (rows.size() > top) break;
+    rows.push_back({length_text(seconds), std::to_string(count), format_count(spell.peak_qps),
+                    format_bytes(spell.peak_bytes_per_second), reasons_of(spell),
+                    local_time(spell.last_seen), spell.server, display(spell.key, Naming::real)});
+  }
+  if (keys.size() <= top) return aligned(rows);
+  return aligned(rows) + fmt::format("and {} more; raise --top to see them\n", keys.size() - top);
+}
+
+std::string answer(const Settings& settings) {
+  const auto spells = read_history(settings.history.directory, settings.query,
+                                   std::numeric_limits<std::size_t>::max());
+  if (spells.empty() && !settings.json) return kNothing;
+  if (!settings.query.summary)
+    return settings.json ? history_json(spells, Naming::real) : spells_text(spells);
+  const auto keys = history::summarise(spells);
+  return settings.json ? summary_json(keys) : summary_text(keys, settings.top);
+}
+
+}  // namespace
+
+void print_history(const Settings& settings) {
+  const std::string text = answer(settings);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    throw Failure("cannot print the history", "check where standard output goes");
+}
+
+}  // namespace hotkeyd
