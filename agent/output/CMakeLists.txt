@@ -9,5 +9,6 @@ hotkeyd_stage(output hotkeyd_model)
 target_link_libraries(hotkeyd_output PRIVATE nlohmann_json::nlohmann_json Threads::Threads
                                              PkgConfig::prometheus_core ${CIVETWEB_LIBRARY})
 target_link_libraries(hotkeyd_output PRIVATE PkgConfig::systemd)
+include(page/page.cmake)
 set_source_files_properties(agent_facts.cpp PROPERTIES COMPILE_DEFINITIONS
                                                        HOTKEYD_VERSION="${PROJECT_VERSION}")

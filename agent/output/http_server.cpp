@@ -48,6 +48,7 @@ std::string endpoint_text(const ListenAddress& address) {
 void send_response(mg_connection* connection, const HttpResponse& response, bool with_body) {
   const std::string head = fmt::format(
       "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nAllow: GET, HEAD\r\n"
+      "Content-Security-Policy: frame-ancestors 'none'\r\n"
       "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n",
       response.status, mg_get_response_code_text(connection, response.status),
       response.content_type, response.body.size());
@@ -60,6 +61,11 @@ int on_request(mg_connection* connection) {
   const mg_request_info& info = *mg_get_request_info(connection);
   HttpRequest request{.method = info.request_method, .path = info.local_uri};
   if (const char* host = mg_get_header(connection, "Host")) request.host = host;
+  const std::string_view query = info.query_string == nullptr ? "" : info.query_string;
+  std::array<char, 1024> name{};
+  if (mg_get_var(query.data(), query.size(), "name", name.data(), name.size()) > 0) {
+    request.name = name.data();
+  }
   try {
     const HttpResponse response =
         static_cast<HttpRoutes*>(info.user_data)->answer(request, std::chrono::steady_clock::now());
@@ -80,8 +86,10 @@ int on_message(const mg_connection* /*connection*/, const char* message) {
 
 }  // namespace
 
-HttpServer::HttpServer(const ListenAddress& address, bool web, Naming naming)
-    : host_(address.host), routes_(address, web, naming), context_(nullptr, mg_stop) {
+HttpServer::HttpServer(const ListenAddress& address, bool web, Naming naming, HistorySource history)
+    : host_(address.host),
+      routes_(address, web, naming, std::move(history)),
+      context_(nullptr, mg_stop) {
   const std::string endpoint = endpoint_text(address);
   if (endpoint.starts_with('[') && mg_check_feature(MG_FEATURES_IPV6) == 0) {
     throw Failure("cannot listen on " + endpoint + ": this system's civetweb library has no IPv6",

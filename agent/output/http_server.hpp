@@ -23,7 +23,7 @@ class PortBusy : public Failure {
 class HttpServer {
  public:
   // Throws PortBusy, or Failure when the address cannot be used for another reason.
-  HttpServer(const ListenAddress& address, bool web, Naming naming);
+  HttpServer(const ListenAddress& address, bool web, Naming naming, HistorySource history = {});
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();

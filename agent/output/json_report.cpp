@@ -1,5 +1,6 @@
 #include "output/json_report.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -142,6 +143,29 @@ Json server_json(const ServerView& server, Naming naming) {
   return object;
 }
 
+Json snapshot_warnings(const Snapshot& snapshot) {
+  return snapshot.servers.empty() ? Json::array({kNoServers}) : Json::array();
+}
+
+Json summary_json(const ServerView& server) {
+  Json object;
+  object["server"] = server.server;
+  object["up"] = server.up;
+  object["hot_keys"] = std::ranges::count_if(
+      server.keys, [](const KeyView& key) { return key.verdict.heat == Heat::hot; });
+  object["unseen"] = unseen_share(server) >= kMaterialShare;
+  return object;
+}
+
+// One decimal is enough for a plot, and keeps the document small.
+Json rates_json(const Trend& trend) {
+  const auto rounded = [](float rate) { return std::round(rate * 10.0) / 10; };
+  Json object;
+  object["fine"] = array_of(trend.fine, rounded);
+  object["coarse"] = array_of(trend.coarse, rounded);
+  return object;
+}
+
 }  // namespace
 
 std::string json_report(const Snapshot& snapshot, Naming naming) {
@@ -150,10 +174,34 @@ std::string json_report(const Snapshot& snapshot, Naming naming) {
   report["taken"] = rfc3339(snapshot.taken);
   report["duration_seconds"] = snapshot.duration_seconds;
   report["hook"] = snapshot.hook;
-  report["warnings"] = snapshot.servers.empty() ? Json::array({kNoServers}) : Json::array();
+  report["warnings"] = snapshot_warnings(snapshot);
   report["servers"] = array_of(
       snapshot.servers, [&](const ServerView& server) { return server_json(server, naming); });
   return report.dump(2) + '\n';
+}
+
+std::string json_overview(const Snapshot& snapshot) {
+  Json overview;
+  overview["schema"] = kSchema;
+  overview["taken"] = rfc3339(snapshot.taken);
+  overview["warnings"] = snapshot_warnings(snapshot);
+  overview["servers"] = array_of(snapshot.servers, summary_json);
+  return overview.dump();
+}
+
+std::string json_server_view(const Snapshot& snapshot, const ServerView& server, Naming naming) {
+  Json view = server_json(server, naming);
+  view["schema"] = kSchema;
+  view["taken"] = rfc3339(snapshot.taken);
+  view["step_seconds"]["fine"] = Trend::kFineSeconds;
+  view["step_seconds"]["coarse"] = Trend::kCoarseSeconds;
+  view["load"] = rates_json(server.load);
+  view["trends"] = array_of(server.trends, [&](const Trend& trend) {
+    Json object = rates_json(trend);
+    object["key"] = display(trend.key, naming);
+    return object;
+  });
+  return view.dump();
 }
 
 }  // namespace hotkeyd

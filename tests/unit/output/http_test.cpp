@@ -46,8 +46,33 @@ TEST(HttpRoutes, OnLoopbackTheReportRefusesForeignHosts) {
   }
 }
 
+TEST(HttpRoutes, ThePageAndItsDataFollowTheRulesOfTheReport) {
+  const Snapshot snapshot = incident();
+  for (const char* path : {"/", "/api/v1/servers", "/api/v1/server", "/api/v1/history"}) {
+    const auto ask = [&](const char* listen_host, bool web, const char* host) {
+      HttpRoutes routes({listen_host, 9379}, web, Naming::masked, [] { return "{}"; });
+      routes.publish(std::make_shared<Snapshot>(snapshot), SteadyTime());
+      return routes.answer({"GET", path, host, snapshot.servers[0].server}, SteadyTime()).status;
+    };
+    EXPECT_EQ(ask("127.0.0.1", false, "localhost"), 200) << path;
+    EXPECT_EQ(ask("127.0.0.1", true, "a.example"), 403) << path;
+    EXPECT_EQ(ask("0.0.0.0", false, "localhost"), 404) << path;
+    EXPECT_EQ(ask("0.0.0.0", true, "a.example"), 200) << path;
+  }
+  EXPECT_EQ(status("127.0.0.1", false, {"GET", "/api/v1/server", "localhost", "other"}), 404);
+}
+
+TEST(HttpRoutes, AMissingHistoryIsNotAnEmptyOne) {
+  EXPECT_EQ(status("127.0.0.1", false, {"GET", "/api/v1/history"}), 404);
+  HttpRoutes routes({}, false, Naming::masked,
+                    []() -> std::string { throw Failure("damaged", "move it away"); });
+  const HttpResponse response = routes.answer({"GET", "/api/v1/history"}, SteadyTime());
+  EXPECT_EQ(response.status, 503);
+  EXPECT_EQ(response.body, "damaged; move it away\n");
+}
+
 TEST(HttpRoutes, StaleFiguresAreNotServed) {
-  for (const char* path : {"/healthz", "/metrics", "/api/v1/report"}) {
+  for (const char* path : {"/healthz", "/metrics", "/api/v1/report", "/api/v1/servers"}) {
     EXPECT_EQ(status("127.0.0.1", false, {"GET", path}, 4999ms), 200);
     EXPECT_EQ(status("127.0.0.1", false, {"GET", path}, 5000ms), 503);
   }

@@ -1,0 +1,112 @@
+"""The page at / and the file of --html, under real load."""
+
+import os
+
+import pytest
+from browser import Browser
+
+from support.agent import run_to_end
+from support.host import wait_until
+from support.load import Load
+from support.names import AWKWARD, SENSITIVE
+
+MARKUP = ["<script>", "</script><img src=x>", "<!--<script>"]
+NAMES = [*MARKUP, *AWKWARD, *SENSITIVE]
+SHOWN = {*MARKUP, *AWKWARD.values()} - {""}
+TRAFFIC = [["GET", "<script>"]] * 100 + [["GET", name] for name in NAMES + MARKUP]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    started = Browser()
+    yield started
+    started.driver.quit()
+
+
+def assert_names_are_masked_text(browser):
+    assert SHOWN <= set(browser.texts("#rankings .name"))
+    assert set(MARKUP) <= browser.plotted().keys()
+    assert (len(browser.texts("script")), browser.texts("img")) == (3, [])
+    assert [secret for secret in SENSITIVE.values() if secret in browser.text("html")] == []
+
+
+def test_an_incident_from_verdict_to_outage(browser, start_server, start_agent, tmp_path):
+    idle, busy = start_server(), start_server()
+    agent = start_agent([idle, busy], "--exact", "--state-dir", tmp_path, listen=True)
+    home = f"http://127.0.0.1:{agent.port}/"
+    with Load(busy, TRAFFIC, rate=9000):
+        browser.open(home)
+        browser.wait_for("h1", f"1 hot key on {busy.port}")
+        assert browser.texts("#verdict .name") == ["<script>"]
+        assert "can be trusted" in browser.text(".trust")
+        assert "127.0.0.1" in browser.text("#detail")
+        assert browser.texts("#history .name") == ["<script>"]
+        assert max(browser.plotted()["<script>"]) > 1000
+        assert_names_are_masked_text(browser)
+        assert [address for address in browser.requests() if not address.startswith(home)] == []
+        wait_until(lambda: "<script>" in agent.request("/api/v1/history")[2], "the record")
+
+        browser.click('#rankings button[data-value="<!--<script>"]')
+        browser.run("scrollTo(0, 150); getSelection().selectAllChildren(byId('detail').firstChild)")
+        clock = browser.text("#clock")
+        wait_until(lambda: browser.text("#clock") != clock, "a refresh")
+        assert browser.run("return [scrollY, `${getSelection()}`.trim()]") == [150, "<!--<script>"]
+
+        browser.click(f'option[value="{idle.port}"]')
+        browser.wait_for("h1", "Cannot tell")
+        assert "No traffic was seen" in browser.text(".trust")
+        assert f"{busy.port}: 1 hot key" in browser.text("#verdict nav")
+    assert browser.complaints() == []
+
+    agent.finish()
+    browser.wait_for("#outage", "not answering")
+    assert browser.texts("main.stale")
+
+
+def test_saved_page(browser, server, start_agent, tmp_path):
+    os.chown(tmp_path, 65534, 65534)  # root writes here only with a capability that it drops
+    path = tmp_path / "report.html"
+    path.write_text("older" * 200_000)
+    os.chown(path, 65534, 65534)
+    with Load(server, TRAFFIC, rate=9000):
+        agent = start_agent(server, "--exact", "--duration", "1h", "--html", path)
+        agent.wait_for_log("hot", "<script>")
+        assert "<script>" in agent.finish()
+    assert path.read_text().endswith("</html>\n")
+
+    browser.open(path.as_uri())
+    browser.wait_for("h1", "hot key")
+    assert browser.text("#clock").startswith("Saved")
+    assert_names_are_masked_text(browser)
+    browser.click('[data-value="Commands"]')
+    assert [name.lower() for name in browser.texts("#rankings .name")][0] == "get"
+
+    background = "return getComputedStyle(document.body).backgroundColor"
+    light = browser.run(background)
+    browser.emulate(360, 740, "dark")
+    assert browser.run(background) != light
+    wait_until(lambda: browser.run("return document.documentElement.scrollWidth") <= 360, "a fit")
+    assert (browser.requests(), browser.complaints()) == ([], [])
+
+    # Should markup ever get in, the policy still keeps it from running.
+    with pytest.raises(Exception, match="TrustedHTML"):
+        browser.run("document.body.innerHTML = '<b>'")
+
+
+def test_saved_page_reveals_names_on_request(server, start_agent, tmp_path):
+    path = tmp_path / "report.html"
+    agent = start_agent(server, "--exact", "--duration", "1h", "--html", path, "--reveal-keys")
+    server.connect().pipeline([["GET", name] for name in SENSITIVE])
+    agent.finish()
+    assert [name for name in SENSITIVE if name not in path.read_text()] == []
+
+
+@pytest.mark.parametrize(
+    "name, cause", [("no/report.html", "No such file"), (".", "directory"), ("link", "link")]
+)
+def test_a_bad_path_fails_before_the_run(server, tmp_path, name, cause):
+    (tmp_path / "link").symlink_to(tmp_path / "target")
+    result = run_to_end("--pid", server.pid, "--duration", "1h", "--html", tmp_path / name)
+    assert result.returncode == 1
+    assert cause in result.stderr.splitlines()[-1].rpartition(": ")[2]
+    assert not (tmp_path / "target").exists()
