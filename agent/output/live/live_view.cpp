@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <future>
+
+#include "output/live/display.hpp"
+#include "output/live/inbox.hpp"
+#include "output/live/terminal.hpp"
+#include "output/live/view.hpp"
+
+namespace hotkeyd::live {
+namespace {
+
+constexpr std::chrono::seconds kPatienceAtExit(1);
+constexpr std::size_t kMostKeptLines = 20;
+
+class LiveView : public Display {
+ public:
+  explicit LiveView(std::unique_ptr<Terminal> terminal)
+      : terminal_(std::move(terminal)), thread_([this] { run(); }) {
+    if (isatty(STDERR_FILENO))
+      log::divert([this](log::Entry entry) { inbox_.put(std::move(entry)); });
+  }
+
+  ~LiveView() override {
+    inbox_.close();
+    const bool stalled = left_.get_future().wait_for(kPatienceAtExit) != std::future_status::ready;
+    if (stalled) terminal_->abandon(thread_);
+    thread_.join();
+    terminal_.reset();
+    log::divert({});
+    if (stalled) return;
+    for (const log::Entry& entry : inbox_.take().entries) keep(entry);
+    if (left_out_ > 0) fmt::print(stderr, "({} earlier warnings are left out)\n", left_out_);
+    for (const std::string& line : kept_) std::fputs(line.c_str(), stderr);
+  }
+
+  void publish(std::shared_ptr<const Snapshot> snapshot) override {
+    inbox_.put(std::move(snapshot));
+  }
+
+ private:
+  // Returns whether it is important enough to show, and to print at the end.
+  bool keep(const log::Entry& entry) {
+    if (entry.level < log::Level::warning) return false;
+    kept_.push_back(entry.line);
+    if (kept_.size() > kMostKeptLines) {
+      kept_.pop_front();
+      ++left_out_;
+    }
+    return true;
+  }
+
+  // Returns when the user quits or the run ends.
+  void interact() {
+    View view;
+    Size drawn;
+    for (;;) {
+      const std::optional<Press> press = terminal_->read();
+      if (press && !view.take(*press)) return;
+      const Inbox::Mail mail = inbox_.take();
+      for (const log::Entry& entry : mail.entries) {
+        if (keep(entry)) view.warn(entry.message);
+      }
+      if (mail.closed) return;
+      if (view.take(mail.snapshot) || press || drawn != terminal_->size()) {
+        drawn = terminal_->size();
+        terminal_->draw(view.compose(drawn));
+      }
+    }
+  }
+
+  void run() {
+    try {
+      interact();
+    } catch (const std::exception& error) {
+      log::error(fmt::format("the live view failed: {}; try --duration 10s", error.what()));
+    }
+    // The agent has this signal blocked and waits for it, so it stops in its usual way.
+    kill(getpid(), SIGTERM);
+    Terminal::leave();
+    left_.set_value();
+  }
+
+  std::unique_ptr<Terminal> terminal_;
+  Inbox inbox_;
+  std::deque<std::string> kept_;
+  std::size_t left_out_ = 0;
+  std::promise<void> left_;
+  std::thread thread_;
+};
+
+}  // namespace
+}  // namespace hotkeyd::live
+
+std::unique_ptr<hotkeyd::Display> hotkeyd::start_live_view() {
+  if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || !live::in_foreground(STDIN_FILENO))
+    return nullptr;
+  if (auto terminal = live::Terminal::open())
+    return std::make_unique<live::LiveView>(std::move(terminal));
+  log::warning(
+      "TERM names no full-screen terminal, so changes are logged; for the live view, "
+      "set TERM=xterm");
+  return nullptr;
+}

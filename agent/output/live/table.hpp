@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/snapshot.hpp"
+#include "output/live/text.hpp"
+
+// The rankings of one server, one for each tab.
+namespace hotkeyd::live {
+
+enum class Tab : std::uint8_t { keys, patterns, clients, slots, commands };
+inline constexpr std::array kTabNames{"Keys", "Patterns", "Clients", "Slots", "Commands"};
+
+struct Cell {
+  std::string text;
+  double value = 0;  // to sort by
+};
+
+// Points into the server's view.
+struct TableRow {
+  std::string name;  // escaped; unique in its table
+  std::vector<Cell> cells;
+  Style style = Style::plain;
+  double share = 0;
+  const KeyView* key = nullptr;
+  const Trend* trend = nullptr;
+  std::optional<WallTime> cooled;
+};
+
+struct Table {
+  std::vector<std::string> headings;  // of the cells, then of the name
+  std::vector<TableRow> rows;
+};
+
+struct Order {
+  std::size_t column = 0;  // the first puts the worst on top
+  bool reversed = false;
+};
+
+std::string key_text(const KeyView& key);
+
+// The rows whose name contains `filter`, ignoring the case of ASCII letters.
+Table make_table(const ServerView& server, Tab tab, const std::string& filter, Order order);
+Line heading_line(const Table& table, Order order, int width);
+Line row_line(const TableRow& row, bool selected, int width);
+
+}  // namespace hotkeyd::live

@@ -1,0 +1,104 @@
+"""What the live view shows, and what its keys do."""
+
+import re
+import unicodedata
+
+from redis.crc import key_slot
+from support.host import free_port
+from support.load import Load
+
+COLOR = re.compile(r"\x1b\[(\d+;)*3[0-8][;m]")
+NAMES = ["商品:热门", "<script>alert(1)</script>", "\x1b]2;owned\x07", "长" * 60]
+
+
+def columns(text):
+    return sum(2 if unicodedata.east_asian_width(each) == "W" else 1 for each in text)
+
+
+def test_the_first_screen_explains_the_worst_key_of_the_worst_server(start_server, terminal):
+    calm, troubled = start_server(), start_server()
+    with Load(troubled, [("GET", "product:1")] * 9 + [("SET", "other", "v")], 5000):
+        terminal.start([calm, troubled])
+        screen = terminal.wait_for("1 hot key", "Advice")
+        for answer in [
+            rf"{troubled.port} \(pid {troubled.pid}\) +worst of 2",
+            r"Coverage Good",
+            r"Verdict +1 hot key *\n",
+            r"─ product:1 ─",
+            r"Hot by +.*misses: .* requests/s",
+            r"Since +\d\d:\d\d:\d\d",
+            r"100% reads, 0% writes, 100% misses",
+            r"From +127.0.0.1 \(100%\)",
+            r"Advice +absent",
+            r"Log +.*is hot",
+        ]:
+            assert re.search(answer, screen), answer
+        assert COLOR.search(terminal.styled_screen)
+
+        terminal.press("n")
+        terminal.wait_for(f"pid {calm.pid}", "no request has arrived", without=["No hot keys"])
+        terminal.press("Escape")
+        terminal.wait_for(f"pid {troubled.pid}")
+        terminal.press("q")
+        terminal.assert_restored()
+    terminal.wait_for("is hot")
+    terminal.assert_status(0)
+
+
+def test_names_stay_text_and_line_up_at_any_size(server, terminal):
+    with Load(server, [("GET", name) for name in NAMES], 200):
+        terminal.start([server], environment="NO_COLOR=1")
+        screen = terminal.wait_for("商品:热门", "<script>", r"\x1b]2;owned\x07", "长…", "▇")
+        rows = [line.rstrip() for line in screen.splitlines() if " 100%  " in line]
+        assert [columns(row) for row in rows] == [80] * len(NAMES)
+        assert terminal.fact("pane_title") != "owned"
+        assert not COLOR.search(terminal.styled_screen)
+        for width, height, text in [
+            (240, 50, "长" * 60),
+            (1, 1, ""),
+            (20, 5, "Too small"),
+            (30, 10, "REQ/S"),
+            (80, 24, "MISSES"),
+        ]:
+            terminal.tmux("resize-window", "-x", width, "-y", height)
+            terminal.wait_for(text)
+
+
+def test_a_terminal_without_utf8_gets_ascii(server, terminal):
+    with Load(server, [("GET", "热")], 200):
+        terminal.start([server], environment="LC_ALL=C")
+        assert terminal.wait_for(r"\xe7\x83\xad", "#").isascii()
+
+
+def test_tabs_sorting_filtering_and_pause(server, terminal):
+    with Load(server, [("GET", "zebra")] * 3 + [("SET", "苹果", "v"), ("GET", "ant")], 300):
+        terminal.start([server])
+        terminal.wait_for("─ zebra ─", "No hot keys")
+        for keys, text in [
+            (["s"] * 4, "─ 苹果 ─"),
+            (["s"] * 2, "─ ant ─"),
+            (["r"], "─ 苹果 ─"),
+            (["Down"], "─ zebra ─"),
+            (["Enter"], f"Slot     {key_slot(b'zebra')}"),
+            (["3"], "─ 127.0.0.1 ─"),
+            (["Tab"], f"─ {key_slot(b'zebra')} ─"),
+            (["Right"], "─ get ─"),
+            (["?"], "counting goes on"),
+            (["1", "/", "果"], "─ 苹果 ─"),
+            (["q"], "No ranked name matches"),
+            (["BSpace", "BSpace", "AN", "Enter"], "─ ant ─"),
+            (["Escape"], "─ zebra ─"),
+            (["p"], "PAUSED"),
+        ]:
+            terminal.press(*keys)
+            screen = terminal.wait_for(text)
+        server.call("GET", "newcomer")
+        terminal.wait_for_report("newcomer")
+        assert terminal.screen == screen
+        terminal.press("p")
+        terminal.wait_for("newcomer", without=["PAUSED"])
+
+
+def test_a_screen_without_servers_says_so(terminal):
+    terminal.start([], "--port", free_port())
+    terminal.wait_for("server was found", "will appear here")
