@@ -12,7 +12,7 @@ function add(field, text) { fields[field] = fields[field] text }
 # Adds the setting to the configuration, commented out, with its default where it has one.
 function add_setting(entry,    name, value) {
   name = substr(option[entry], 3)
-  if (name ~ /^(help|version|config|duration|json|since)$/) return
+  if (name ~ /^(help|version|config|duration|json|html)$/) return
   value = argument[entry] == "" ? "false" : "<" argument[entry] ">"
   # A budget's default grows with the number of servers, so writing it down would change it.
   if (name !~ /^max-(cpu|memory)$/ && match(meaning[entry], /\(default [^ ),]+\)/))
