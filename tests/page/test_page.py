@@ -1,6 +1,7 @@
 """The page at / and the file of --html, under real load."""
 
 import os
+import re
 
 import pytest
 from browser import Browser
@@ -91,6 +92,19 @@ def test_saved_page(browser, server, start_agent, tmp_path):
     # Should markup ever get in, the policy still keeps it from running.
     with pytest.raises(Exception, match="TrustedHTML"):
         browser.run("document.body.innerHTML = '<b>'")
+
+
+def test_saved_page_tells_when_a_key_cooled(browser, server, start_agent, tmp_path):
+    path = tmp_path / "report.html"
+    agent = start_agent(server, "--duration", "1h", "--html", path, listen=True)
+    with Load(server, [["GET", "brief"]], rate=9000):
+        wait_until(lambda: agent.live_report().server["spells"], "a spell")
+    wait_until(lambda: agent.live_report().server["spells"][0]["end"], "its end")
+    agent.finish()
+    browser.open(path.as_uri())
+    browser.wait_for("h1", "1 hot key")
+    assert re.search(r"from [\d:]+ to [\d:]+", browser.text("#verdict"))
+    assert browser.texts("#verdict .name") == ["brief"]
 
 
 def test_saved_page_reveals_names_on_request(server, start_agent, tmp_path):

@@ -40,7 +40,7 @@ function showDetail(view, selected) {
   const title = element("h2", {}, nameText(selected));
   const key = view.keys.find((row) => row.key === selected);
   if (!key) return show("detail", title, note("This key is not among the busiest now."));
-  const since = key.onset && ` since ${clock(key.onset)}`;
+  const since = key.onset && ` ${hotPeriod(key, view)}`;
   show(
     "detail",
     title,

@@ -7,14 +7,21 @@ function hotKeys(view) {
     .sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
 }
 
+/** A --duration run still flags a key that has cooled. @param {Key} key @param {View} view */
+function hotPeriod(key, view) {
+  const onset = key.onset ?? view.taken;
+  const end = key.state === "hot" && view.spells.find((spell) => spell.key === key.key)?.end;
+  const period = end ? `from ${clock(onset)} to ${clock(end)}` : `since ${clock(onset)}`;
+  return `${period} (${timeBetween(onset, end || view.taken)})`;
+}
+
 /** @param {Key} key @param {View} view */
 function hotSummary(key, view) {
-  const onset = key.onset ?? view.taken;
   const [client] = ranked(key.clients);
   return [
-    `${amount(key.verdict_qps ?? key.qps)} requests/s now`,
+    `${amount(key.verdict_qps ?? key.qps)} requests/s while hot`,
     `${bytes(key.verdict_bytes_per_second ?? 0)}/s`,
-    `hot by ${key.reasons.join(" and ")} since ${clock(onset)} (${timeBetween(onset, view.taken)})`,
+    `hot by ${key.reasons.join(" and ")} ${hotPeriod(key, view)}`,
     client && `${percent(ratio(client[1], key.count))} from ${client[0]}`,
   ]
     .filter(Boolean)
@@ -45,6 +52,19 @@ function judge(view) {
     return say("bad", `Slot ${slot.slot} is hot on ${view.server}`, [
       `It takes ${percent(slot.share)} of the accesses, though no single key is hot.`,
     ]);
+  }
+  if (view.spells.length > 0) {
+    const lines = view.spells
+      .slice(0, 3)
+      .map(({ key, onset, end, peak_qps }) => [
+        keyButton(key),
+        ` was hot from ${clock(onset)} to ${clock(end ?? view.taken)}, at up to ${amount(peak_qps)} requests/s.`,
+      ]);
+    return say(
+      "warn",
+      `${counted(view.spells.length, "hot spell")} just ended on ${view.server}`,
+      ...lines,
+    );
   }
   if (rising) return say("warn", `A key is rising on ${view.server}`, [keyButton(rising.key)]);
   if (view.warnings.length > 0)
