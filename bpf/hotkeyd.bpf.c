@@ -1,7 +1,7 @@
-/* The hooks: thin adapters from the kernel's tracepoints to sampling.h. The agent loads either the
- * two socket programs or the system call one, and the others as its options need them. */
+/* The hooks: thin adapters from the kernel's tracepoints to connections.h. The agent loads either
+ * the two socket programs or the system call one, and the others as its options need them. */
 #include "arrivals.h"
-#include "sampling.h"
+#include "connections.h"
 #include "tls.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

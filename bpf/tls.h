@@ -2,7 +2,7 @@
  * agent attaches them only for a part of the time, and each such time is an epoch. */
 #pragma once
 
-#include "sampling.h"
+#include "connections.h"
 
 HK_INLINE void enter_tls_call(__u64 ssl, __u64 buffer, bool writes) {
   const struct hk_server* server = current_server();
