@@ -18,6 +18,7 @@ add_subdirectory(detect)
 add_subdirectory(output)
 add_subdirectory(output/live)
 add_subdirectory(output/history)
+add_subdirectory(output/feed)
 
 # The wiring. Analysis is apart so that tests can drive it with generated samples.
 add_library(hotkeyd_analysis STATIC analysis.cpp)
@@ -25,5 +26,5 @@ target_link_libraries(hotkeyd_analysis PUBLIC hotkeyd_window hotkeyd_detect)
 
 add_executable(hotkeyd agent.cpp agent_servers.cpp check.cpp main.cpp outputs.cpp privileges.cpp run.cpp
                        stop_signals.cpp)
-target_link_libraries(hotkeyd PRIVATE hotkeyd_analysis hotkeyd_capture hotkeyd_config
+target_link_libraries(hotkeyd PRIVATE hotkeyd_analysis hotkeyd_capture hotkeyd_config hotkeyd_feed
                                       hotkeyd_discovery hotkeyd_live hotkeyd_history hotkeyd_output cap)

@@ -60,14 +60,19 @@ Outputs::Outputs(const Settings& settings)
   drop_privileges(settings);
   display_ = settings.duration ? start_progress_line(*settings.duration) : start_live_view();
   http_ = start_http(settings, shared_naming_);
+  if (settings.feed) feed_ = std::make_unique<Feed>(*settings.feed);
 }
 
-void Outputs::take(const Change& change) { change_log_.write(change); }
+void Outputs::take(const Change& change) {
+  if (feed_) feed_->take(change);
+  change_log_.write(change);
+}
 
 void Outputs::publish(Snapshot latest) {
   const auto snapshot = std::make_shared<const Snapshot>(std::move(latest));
   change_log_.watch_coverage(*snapshot);
   if (history_) history_->publish(snapshot);
+  if (feed_) feed_->publish(*snapshot);
   if (http_) http_->publish(snapshot);
   if (display_) display_->publish(snapshot);
   service_notice::show(*snapshot);

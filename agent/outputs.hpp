@@ -5,6 +5,7 @@
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
 #include "output/change_log.hpp"
+#include "output/feed/feed.hpp"
 #include "output/history/history_recorder.hpp"
 #include "output/http_server.hpp"
 #include "output/page/page_file.hpp"
@@ -31,6 +32,7 @@ class Outputs {
   std::unique_ptr<Display> display_;
   std::unique_ptr<HistoryRecorder> history_;
   std::unique_ptr<HttpServer> http_;
+  std::unique_ptr<Feed> feed_;
   std::optional<PageFile> page_file_;
 };
 

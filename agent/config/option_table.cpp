@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "config/feed_options.hpp"
 #include "config/values.hpp"
 #include "model/failure.hpp"
 
@@ -89,6 +90,11 @@ const std::vector<Option>& option_table() {
        [](auto& settings, auto& given) { settings.top = to_whole_number(given, 1, 1000); }},
       flag(kOutput, "reveal-keys", "Do not mask tokens and e-mail addresses in names",
            &Settings::reveal_keys),
+      {kOutput, "publish", "URL", "Keep a feed at redis://[USER@]HOST[:PORT][/DB]",
+       [](auto& settings, auto& given) { settings.feed = to_feed_address(given); }},
+      // Read once the options are merged, and only by a run that publishes.
+      {kOutput, "publish-password-file", "FILE", "Or set HOTKEYD_PUBLISH_PASSWORD",
+       [](auto&, auto& given) { to_path(given); }},
       {kOutput, "log-level", "LEVEL", "debug, info (default), warning or error",
        [](auto& settings, auto& given) {
          settings.log_level =

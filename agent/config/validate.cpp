@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "config/feed_options.hpp"
 #include "config/option_table.hpp"
 #include "model/failure.hpp"
 
@@ -72,6 +73,11 @@ Settings validate(const Source& file, const Source& command_line, Task task) {
     throw UsageError(label(typed.json ? command_line : file, "json") + " needs --duration",
                      "add --duration 10s, or read /api/v1/report from a running agent");
   }
+  const Assignment* password_file = first(command_line, "publish-password-file");
+  if (password_file == nullptr) password_file = first(file, "publish-password-file");
+  if (password_file != nullptr && !settings.feed)
+    throw UsageError(password_file->label() + " needs --publish", "add that, or drop this");
+  if (settings.feed && task == Task::watch) read_feed_password(*settings.feed, password_file);
   return settings;
 }
 
