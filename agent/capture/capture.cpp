@@ -37,7 +37,7 @@ Capture::Capture(const Settings& settings, SampleSink& sink)
       fixed_period_(settings.exact ? 1 : settings.sample_every),
       exact_(settings.exact),
       return_probes_are_risky_(settings.tls && return_probes_crash_filtered_processes()),
-      decoder_(*this),
+      decoder_(*this, Decoder::kMostWaitingBytes / (settings.exact ? 1 : 3)),
       probes_({.hook = settings.hook, .tls = settings.tls, .arrivals = settings.pids.empty()},
               [this](auto chunk) { decoder_.take_chunk(chunk); }) {}
 

@@ -34,8 +34,10 @@ void Decoder::take_chunk(std::span<const std::byte> chunk) {
   }
   connection.next_sequence = header.sequence + 1;
   if (!has(HK_CHUNK_REPLIES)) connection.draw = header.draw;
-  // A server does not write while it is reading a value.
-  if (has(HK_CHUNK_POSITION_KNOWN | HK_CHUNK_REPLIES)) connection.believed = true;
+  // A write alone proves little: under pipelining, earlier replies go out while a value comes in.
+  if (!has(HK_CHUNK_REPLIES)) connection.aligned = has(HK_CHUNK_ALIGNED);
+  if (has(HK_CHUNK_POSITION_KNOWN) || (has(HK_CHUNK_REPLIES) && connection.aligned))
+    connection.believed = true;
 
   Conversation& conversation = *connection.conversation;
   if (!(connection.out_of_step && has(HK_CHUNK_REPLIES)))
@@ -53,7 +55,7 @@ void Decoder::take_chunk(std::span<const std::byte> chunk) {
 
   book(header.connection, connection);
   if (has(HK_CHUNK_CLOSED)) connections_.erase(header.connection);
-  if (waiting_bytes_ > kMostWaitingBytes) shed_waiting_bytes();
+  if (waiting_bytes_ > most_waiting_bytes_) shed_waiting_bytes();
 }
 
 Decoder::Connection& Decoder::connection_for(const hk_chunk& header) {
@@ -165,7 +167,7 @@ void Decoder::shed_waiting_bytes() {
   std::ranges::sort(ids, std::greater{},
                     [&](std::uint64_t id) { return connections_.at(id).booked_bytes; });
   for (const std::uint64_t id : ids) {
-    if (waiting_bytes_ <= kMostWaitingBytes / 2) break;
+    if (waiting_bytes_ <= most_waiting_bytes_ / 2) break;
     Connection& connection = connections_.at(id);
     if (connection.conversation->waiting().empty()) {
       sink_.take_blindness(connection.client.pid,

@@ -20,7 +20,8 @@ class Decoder {
   static constexpr std::size_t kMostConnections = 14'000;
   static constexpr std::size_t kMostWaitingBytes = 12 << 20;
 
-  explicit Decoder(SampleSink& sink) : sink_(sink) {}
+  explicit Decoder(SampleSink& sink, std::size_t most_waiting_bytes = kMostWaitingBytes)
+      : sink_(sink), most_waiting_bytes_(most_waiting_bytes) {}
 
   void take_chunk(std::span<const std::byte> chunk);
   // Deals with requests whose replies are late.
@@ -39,7 +40,8 @@ class Decoder {
     std::uint32_t draw = 0;
     std::uint32_t booked_bytes = 0;
     std::uint16_t next_sequence = 0;
-    bool believed = false;     // its requests are not bytes inside a value
+    bool believed = false;  // its requests are not bytes inside a value
+    bool aligned = false;
     bool out_of_step = false;  // requests or replies are missing until the kernel next settles
   };
 
@@ -56,6 +58,7 @@ class Decoder {
   void forget_old_connections();
 
   SampleSink& sink_;
+  std::size_t most_waiting_bytes_;
   absl::flat_hash_map<std::uint64_t, Connection> connections_;
   absl::flat_hash_set<std::uint64_t> waiting_;
   std::vector<std::unique_ptr<Conversation>> spare_;

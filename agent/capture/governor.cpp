@@ -14,6 +14,8 @@ namespace {
 constexpr double kStepSeconds = 0.9;
 constexpr std::uint32_t kMostSlowdown = 64;
 constexpr double kPauseSeconds = 10;
+// Of budget. A burst on a quiet server is counted exactly before sampling sets in.
+constexpr double kOverdraftSeconds = 5;
 constexpr double kCalmSeconds = 10;
 // Twice the samples may double the CPU time, so easing off needs that much room.
 constexpr double kCalmCpu = 0.4;
@@ -30,12 +32,13 @@ void Governor::update(const Usage& usage, const Budget& budget) {
   const double cpu = budget.cpu_share ? cpu_share / *budget.cpu_share : 0;
   const double memory = usage.memory_bytes / budget.memory_bytes;
   seconds_in_state_ += step.seconds;
+  overdraft_ = std::clamp(overdraft_ + ((cpu - 1) * step.seconds), 0.0, kOverdraftSeconds);
 
   if (restraint_.paused) {
     if (seconds_in_state_ < kPauseSeconds) return;
     restraint_.paused = false;
     log::info("resumed sampling after the pause");
-  } else if (cpu > 1 || memory > 1) {
+  } else if ((cpu > 1 && overdraft_ == kOverdraftSeconds) || memory > 1) {
     const std::string cause =
         cpu > 1 ? fmt::format("{} of a core (--max-cpu is {})", format_percent(cpu_share),
                               format_percent(*budget.cpu_share))

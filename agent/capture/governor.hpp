@@ -28,6 +28,7 @@ class Governor {
   Restraint restraint_;
   Usage pending_;
   double seconds_in_state_ = 0;
+  double overdraft_ = 0;
 };
 
 // The most that any one server may have of `total`, so that those who ask less get all they ask.

@@ -8,7 +8,7 @@ enum {
   HK_NO_ENTRY = -1,
   /* Under sampling, reads inside large values fail to start a run as a matter of course: their
    * requests are accounted for by the runs that did start. This many in a row mean blindness. */
-  HK_FAILED_STARTS_TOLERATED = 32,
+  HK_FAILED_STARTS_TOLERATED = 250,
 };
 
 HK_INLINE bool hk_opens_array(const __u8* text) { return text[0] == '*' && hk_is_digit(text[1]); }
@@ -34,10 +34,10 @@ HK_INLINE bool hk_looks_like_cluster_bus(const struct hk_input* input) {
   return input->size == 8 && (__u32)hk_load(input->window) == (__u32)hk_pack("RCmb\0\0\0\0");
 }
 
-HK_GLOBAL int hk_looks_inline(__u32 lane) {
+HK_GLOBAL int hk_looks_inline(__u32 lane, __u32 offset) {
   const struct hk_scratch* scratch = hk_scratch_of(lane);
   if (!scratch) return false;
-  const __u8* text = scratch->input.window;
+  const __u8* text = scratch->input.window + (offset & (HK_WINDOW_BYTES - 1));
   __u32 size = 0;
   while (size < HK_MAX_WORD_BYTES && text[size] > ' ') size++;
   /* A read may also begin at the name inside an array request. */
@@ -46,6 +46,17 @@ HK_GLOBAL int hk_looks_inline(__u32 lane) {
   hk_load_word(&word, text);
   hk_fold_word(&word, size);
   return hk_find_command(&word) != 0;
+}
+
+/* A long read of a stream of them begins in the middle of a line, so the next line is tried too. */
+HK_GLOBAL int hk_holds_inline_commands(__u32 lane) {
+  const struct hk_scratch* scratch = hk_scratch_of(lane);
+  if (!scratch) return false;
+  if (hk_looks_inline(lane, 0)) return true;
+  if (scratch->input.size < HK_LONG_READ) return false;
+  for (int offset = 1; offset < HK_ENTRY_REACH; offset++)
+    if (scratch->input.window[offset - 1] == '\n') return hk_looks_inline(lane, offset);
+  return false;
 }
 
 /* Books `size` bytes of a sampled read in which no run could start. */

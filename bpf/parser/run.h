@@ -13,7 +13,7 @@ enum {
   HK_UNSAMPLED_READS_TOLERATED = 64,
   /* Inline text cannot be re-entered, so such a connection is followed without gaps. If that costs
    * so much that the agent raises the period past this, its bytes count as unparsed instead. */
-  HK_INLINE_PERIOD_LIMIT = 1024,
+  HK_INLINE_PERIOD_LIMIT = 16,
 };
 
 HK_GLOBAL int hk_parse_round(__u32 lane, __u32 replies) {
@@ -114,11 +114,12 @@ HK_GLOBAL int hk_enter(__u32 lane, __u32 at_first_byte) {
   const bool opens = input->size == 1 ? input->window[0] == '*' : hk_opens_array(input->window);
   const int entry = opens ? 0 : hk_find_entry(lane);
   if (entry == HK_NO_ENTRY) {
-    hk_fail_to_start(scratch, input->size, !stream->encrypted && hk_looks_inline(lane));
+    hk_fail_to_start(scratch, input->size, !stream->encrypted && hk_holds_inline_commands(lane));
     return false;
   }
   stream->position = HK_POSITION_LIKELY;
   scratch->output.chunk.flags |= HK_CHUNK_AFTER_GAP;
+  stream->entered_mid_read = entry != 0;
   if (entry == 0) return true;
 
   /* The bytes before the entry end a request, whose reply comes first. */
@@ -163,6 +164,8 @@ HK_GLOBAL int hk_take_read(__u32 lane, __u32 weight, __u32 at_first_byte) {
   if (step == HK_END_OF_INPUT) {
     hk_leave_carry(&scratch->input, &stream->request.carry);
     if (stream->replies_due) stream->awaiting_replies = true;
+    if (!stream->entered_mid_read && stream->request.phase == HK_BETWEEN_REQUESTS)
+      scratch->output.chunk.flags |= HK_CHUNK_ALIGNED;
     if (!stream->awaiting_replies) scratch->output.chunk.flags |= HK_CHUNK_SETTLED;
   } else {
     hk_abandon_read(scratch, step);

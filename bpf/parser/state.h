@@ -98,6 +98,7 @@ struct hk_stream {
   __u8 reply_mode;
   __u8 unsampled_reads; /* followed only for the sake of replies that are due */
   __u8 failed_starts;   /* in a row */
+  bool entered_mid_read;
   bool awaiting_replies;
   bool wants_elements;
   bool in_transaction;

@@ -19,21 +19,29 @@ TEST(Governor, LeavesAnAgentWithinItsBudgetAlone) {
   EXPECT_EQ(spend(governor, 60, 0.049, 99e6).slowdown, 1);
 }
 
+TEST(Governor, LetsABurstPass) {
+  Governor governor;
+  for (int burst = 0; burst < 3; ++burst) {
+    EXPECT_EQ(spend(governor, 1, 0.2).slowdown, 1);
+    spend(governor, 10, 0.02);
+  }
+}
+
 TEST(Governor, LowersBeforeItPausesAndThenResumes) {
   Governor governor;
-  EXPECT_EQ(spend(governor, 1, 0.1).slowdown, 4);
+  EXPECT_EQ(spend(governor, 1, 0.4).slowdown, 4);
   EXPECT_EQ(spend(governor, 2, 0.1).slowdown, 64);
   EXPECT_FALSE(governor.restraint().paused);
   EXPECT_TRUE(spend(governor, 1, 0.1).paused);
   EXPECT_TRUE(spend(governor, 9, 0).paused);
   EXPECT_FALSE(spend(governor, 1, 0).paused);
   EXPECT_EQ(governor.restraint().slowdown, 64);
-  EXPECT_EQ(spend(governor, 1, 0.1).pauses, 2);
+  EXPECT_EQ(spend(governor, 1, 0.4).pauses, 2);
 }
 
 TEST(Governor, EasesOffOnlyWithRoomForTwiceTheSamples) {
   Governor governor;
-  spend(governor, 1, 0.1);
+  spend(governor, 1, 0.4);
   EXPECT_EQ(spend(governor, 60, 0.03).slowdown, 4);
   EXPECT_EQ(spend(governor, 9, 0.01).slowdown, 4);
   EXPECT_EQ(spend(governor, 1, 0.01).slowdown, 2);
