@@ -8,7 +8,7 @@ install(DIRECTORY prometheus grafana DESTINATION ${data}
         FILE_PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ
         FILES_MATCHING PATTERN alerts.yml PATTERN recording.yml PATTERN *.json
         PATTERN tests EXCLUDE)
-install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
 install(FILES ../README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 configure_file(install_generated.cmake.in install_generated.cmake @ONLY)

@@ -61,6 +61,8 @@ def test_contents(roots, kind):
         "usr/lib/sysusers.d/hotkeyd.conf",
         "usr/share/man/man8/hotkeyd.8.gz",
         "usr/share/bash-completion/completions/hotkeyd",
+        "usr/share/doc/hotkeyd/docs/examples/hot_key_reader.py",
+        "usr/share/doc/hotkeyd/docs/examples/remedies.py",
         "usr/share/hotkeyd/systemd/tls.conf",
         "usr/share/hotkeyd/prometheus/alerts.yml",
         "usr/share/hotkeyd/prometheus/recording.yml",
