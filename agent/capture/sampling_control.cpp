@@ -12,11 +12,11 @@ constexpr double kShareOfServer = 0.01;
 constexpr double kShareOfCore = 0.003;
 // The hooks time only their parsing. With the lookups before it, and the cache lines that it takes
 // from the server, a sampled call costs about this much more. Measured with ./dev bench.
-constexpr double kCostPerTimedCost = 2;
+constexpr double kCostPerTimedCost = 2.3;
 // A quiet server may run up this many seconds' worth of budget, so that a burst is exact too.
 constexpr double kOverdraftSeconds = 20;
 // Reads share a draw only while that leaves plenty of independent ones.
-constexpr double kLeastWinsPerSecond = 300;
+constexpr double kLeastWinsPerSecond = 150;
 constexpr double kMostReadsPerDraw = 8;
 constexpr double kSaturated = 0.9;  // of a core
 constexpr double kSmoothingSeconds = 0.4;

@@ -6,7 +6,7 @@
 namespace hotkeyd {
 namespace {
 
-constexpr double kShareOfServer = 0.02;  // the socket hook has the third percent
+constexpr double kShareOfServer = 0.015;  // of the 3% promised; the socket hook has the rest
 constexpr double kShareOfCore = 0.003;
 constexpr double kMemorySeconds = 2;
 // A change in the traffic could make the probes look free.
