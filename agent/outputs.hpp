@@ -8,8 +8,8 @@
 #include "output/feed/feed.hpp"
 #include "output/history/history_recorder.hpp"
 #include "output/http_server.hpp"
-#include "output/page/page_file.hpp"
 #include "output/live/display.hpp"
+#include "output/page/page_file.hpp"
 
 namespace hotkeyd {
 
