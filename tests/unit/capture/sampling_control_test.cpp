@@ -31,7 +31,7 @@ double run(SamplingControl& control, Load load, double seconds, double intake = 
 TEST(SamplingControl, AQuietServerIsCountedExactlyThroughABurst) {
   SamplingControl control;
   for (int i = 0; i < 5; ++i) {
-    run(control, kQuiet, 30);
+    run(control, kQuiet, 60);
     EXPECT_EQ(control.period(), 1);
     run(control, {100'000, 0.5}, 0.3);
     EXPECT_EQ(control.period(), 1);

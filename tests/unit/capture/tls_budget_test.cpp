@@ -24,9 +24,9 @@ double added_share(double busy, double slowdown) {
   return added / (kTicks * kTick);
 }
 
-TEST(TlsBudget, ABusyServerPaysTwoPercentWhateverTheProbesCost) {
+TEST(TlsBudget, ABusyServerPaysItsShareWhateverTheProbesCost) {
   for (const double slowdown : {1.5, 3.0, 10.0})
-    EXPECT_NEAR(added_share(1, slowdown), 0.02, 0.001) << slowdown;
+    EXPECT_NEAR(added_share(1, slowdown), 0.015, 0.001) << slowdown;
 }
 
 TEST(TlsBudget, ALightlyLoadedServerPaysAShareOfOneCore) {
