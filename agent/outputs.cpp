@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "model/failure.hpp"
 #include "model/log.hpp"
@@ -75,6 +76,10 @@ void Outputs::publish(Snapshot latest) {
   if (feed_) feed_->publish(*snapshot);
   if (http_) http_->publish(snapshot);
   if (display_) display_->publish(snapshot);
+  if (!std::exchange(announced_, true)) {
+    service_notice::ready();
+    return;
+  }
   service_notice::show(*snapshot);
   service_notice::alive();
 }

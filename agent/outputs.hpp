@@ -29,6 +29,7 @@ class Outputs {
   const Settings& settings_;
   Naming shared_naming_;  // for all that others than the operator can read
   ChangeLog change_log_;
+  bool announced_ = false;  // to systemd, with the first snapshot
   std::unique_ptr<Display> display_;
   std::unique_ptr<HistoryRecorder> history_;
   std::unique_ptr<HttpServer> http_;

@@ -22,7 +22,6 @@ void run(const Settings& settings) {
   const auto deadline = settings.duration ? Agent::Clock::now() + *settings.duration
                                           : Agent::Clock::time_point::max();
   outputs.publish(agent.snapshot());
-  service_notice::ready();
 
   for (bool going = true; going;) {
     const Agent::Progress progress = agent.advance();

@@ -33,6 +33,7 @@ is() { [[ $(property "$1") == "$2" ]]; }
 logged() { journalctl --unit hotkeyd --grep "$1"; }
 scraped() { curl --silent http://127.0.0.1:9400/metrics | grep "$1"; }
 is_hot() { scraped "^redis_hotkey_hot{.*key=\"$1\".* 1$"; }
+remembered() { hotkeyd history | grep "$1"; }
 runs_anew() { is SubState running && fails is MainPID "$1"; }
 install_deb() { apt-get install --yes --no-install-recommends "$1"; }
 
@@ -60,6 +61,7 @@ discovery() {
   redis=$(property MainPID redis-server)
   expect "Redis runs as redis" test "$(stat -c %U "/proc/$redis")" = redis
   expect_hot "the hot key of another user's Redis is reported" product:1
+  expect "its spell is in the history" soon remembered product:1
   expect "the status line counts the server" grep 'Servers: 1' <<<"$(property StatusText)"
   echo "MiB charged to the service: $(($(property MemoryCurrent) >> 20)); MiB in eBPF maps:" \
     "$(awk '/^map_type/ {map = 1} FNR == 1 {map = 0} map && /^memlock/ {sum += $2}
