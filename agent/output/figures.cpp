@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 
+#include "model/masking.hpp"
 #include "model/units.hpp"
 
 namespace hotkeyd {
@@ -35,10 +37,23 @@ std::string reasons_text(const Verdict& verdict) {
   return text;
 }
 
+std::string key_text(const KeyView& key, Naming naming) {
+  return key.name.length == 0 ? "(the empty key)" : display(key.name, naming);
+}
+
+std::string parts_text(const std::vector<Part>& parts, double total, std::size_t most,
+                       Naming naming) {
+  std::string text;
+  for (const Part& part : std::span(parts).first(std::min(parts.size(), most))) {
+    if (!text.empty()) text += ", ";
+    text += fmt::format("{} ({})", display_text(part.name, naming),
+                        format_percent(ratio(part.count, total)));
+  }
+  return text;
+}
+
 std::string top_client_text(const KeyView& key) {
-  const Part& client = key.clients.front();
-  return fmt::format("{} ({})", escape(client.name),
-                     format_percent(ratio(client.count, key.count)));
+  return parts_text(key.clients, key.count, 1, Naming::real);
 }
 
 }  // namespace hotkeyd

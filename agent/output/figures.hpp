@@ -22,4 +22,9 @@ std::string rfc3339(WallTime time);                // 2026-03-01T02:15:04.250Z
 std::string reasons_text(const Verdict& verdict);  // rate, misses
 std::string top_client_text(const KeyView& key);   // 10.0.0.7 (92%); needs at least one client
 
+std::string key_text(const KeyView& key, Naming naming);  // also names the empty key
+// get (98%), set (2%)
+std::string parts_text(const std::vector<Part>& parts, double total, std::size_t most,
+                       Naming naming);
+
 }  // namespace hotkeyd

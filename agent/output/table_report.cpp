@@ -23,10 +23,6 @@ std::span<const Item> first(const std::vector<Item>& items, std::size_t most) {
   return {items.data(), std::min(items.size(), most)};
 }
 
-std::string key_text(const KeyView& key, Naming naming) {
-  return key.name.length == 0 ? "(the empty key)" : display(key.name, naming);
-}
-
 // Blank for zero, so that a column with nothing to say is left out.
 std::string percent_cell(double part, double whole) {
   return part > 0 ? format_percent(ratio(part, whole)) : "";
@@ -59,12 +55,7 @@ std::string header(const ServerView& server) {
 
 std::string parts_line(std::string_view lead, const std::vector<Part>& parts, double total,
                        Naming naming = Naming::real) {
-  std::vector<std::string> items;
-  for (const Part& part : first(parts, kPartsOfAKey)) {
-    items.push_back(fmt::format("{} ({})", display_text(part.name, naming),
-                                format_percent(ratio(part.count, total))));
-  }
-  return items.empty() ? "" : wrapped(lead, fmt::format("{}", fmt::join(items, ", ")));
+  return parts.empty() ? "" : wrapped(lead, parts_text(parts, total, kPartsOfAKey, naming));
 }
 
 std::string key_verdict(std::string_view state, const KeyView& key, std::optional<WallTime> end,

@@ -23,13 +23,6 @@ std::string joined(const std::vector<std::string>& items, std::string_view separ
 
 std::string percent(double part, double whole) { return format_percent(ratio(part, whole)); }
 
-std::string parts_text(const std::vector<Part>& parts, double total, std::size_t most) {
-  std::vector<std::string> items;
-  for (const Part& part : std::span(parts).first(std::min(parts.size(), most)))
-    items.push_back(fmt::format("{} ({})", escape(part.name), percent(part.count, total)));
-  return joined(items);
-}
-
 std::string moment_text(WallTime time, WallTime now) {
   const auto seconds = std::max<std::int64_t>((now - time) / std::chrono::seconds(1), 0);
   const std::string age = seconds < 120    ? fmt::format("{} s", seconds)
@@ -126,12 +119,12 @@ Lines key_detail(const TableRow& row, const ServerView& server, WallTime now, in
                      (row.cooled ? ", until " + moment_text(*row.cooled, now) : ""));
   }
   add("Traffic", mix_text(key, server.seconds));
-  add("From", parts_text(key.clients, key.count, most));
+  add("From", parts_text(key.clients, key.count, most, Naming::real));
   add("Advice", key.advice, Style::strong);
-  add("Commands", parts_text(key.commands, key.count, most));
+  add("Commands", parts_text(key.commands, key.count, most, Naming::real));
   if (!whole) return lines;
-  add("Named", parts_text(key.client_names, key.count, most));
-  add("Database", parts_text(key.databases, key.count, most));
+  add("Named", parts_text(key.client_names, key.count, most, Naming::real));
+  add("Database", parts_text(key.databases, key.count, most, Naming::real));
   if (key.slot) add("Slot", std::to_string(*key.slot));
   if (key.reply_seconds) {
     add("Replies", fmt::format("up to {}, written after {:.3f} ms on average",
@@ -148,11 +141,11 @@ std::vector<Part> keys_behind(const TableRow& row, Tab tab, const ServerView& se
   for (const KeyView& key : server.keys) {
     if (tab == Tab::slots) {
       if (key.slot && std::to_string(*key.slot) == row.name)
-        keys.push_back({key_text(key), key.count});
+        keys.push_back({key_text(key, Naming::real), key.count});
       continue;
     }
     for (const Part& part : tab == Tab::clients ? key.clients : key.commands) {
-      if (escape(part.name) == row.name) keys.push_back({key_text(key), part.count});
+      if (escape(part.name) == row.name) keys.push_back({key_text(key, Naming::real), part.count});
     }
   }
   std::ranges::stable_sort(keys, std::greater{}, &Part::count);

@@ -47,7 +47,7 @@ Cell rate_cell(double rate) { return {format_count(rate), rate}; }
 Cell share_cell(double share) { return {share > 0 ? format_percent(share) : "-", share}; }
 
 TableRow key_row(const KeyView& key, const ServerView& server, std::optional<WallTime> cooled) {
-  TableRow row{.name = key_text(key), .key = &key, .cooled = cooled};
+  TableRow row{.name = key_text(key, Naming::real), .key = &key, .cooled = cooled};
   // Ranks lie far enough apart that a score never lifts a key into the next one.
   constexpr double kRank = 1e9;
   Cell state;
@@ -120,10 +120,6 @@ Table group_table(const ServerView& server, Tab tab) {
 }
 
 }  // namespace
-
-std::string key_text(const KeyView& key) {
-  return key.name.length == 0 ? "(the empty key)" : display(key.name, Naming::real);
-}
 
 Table make_table(const ServerView& server, Tab tab, const std::string& filter, Order order) {
   Table table = tab == Tab::keys ? key_table(server) : group_table(server, tab);

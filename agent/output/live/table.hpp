@@ -40,8 +40,6 @@ struct Order {
   bool reversed = false;
 };
 
-std::string key_text(const KeyView& key);
-
 // The rows whose name contains `filter`, ignoring the case of ASCII letters.
 Table make_table(const ServerView& server, Tab tab, const std::string& filter, Order order);
 Line heading_line(const Table& table, Order order, int width);
