@@ -58,6 +58,8 @@ void send_response(mg_connection* connection, const HttpResponse& response, bool
 
 // Answers every request, so civetweb's own handlers for files and scripts never run.
 int on_request(mg_connection* connection) {
+  // Otherwise civetweb reads the request's body to its end, for as long as a client drips it.
+  mg_disable_connection_keep_alive(connection);
   const mg_request_info& info = *mg_get_request_info(connection);
   HttpRequest request{.method = info.request_method, .path = info.local_uri};
   if (const char* host = mg_get_header(connection, "Host")) request.host = host;
@@ -98,8 +100,8 @@ HttpServer::HttpServer(const ListenAddress& address, bool web, Naming naming, Hi
   // clang-format off
   auto options = std::to_array<const char*>({
       "listening_ports", endpoint.c_str(),
-      "num_threads", "4",
-      "request_timeout_ms", "3000",  // a stalled client holds a thread no longer than this
+      "num_threads", "8",  // a few stalled clients leave some for the scrape
+      "request_timeout_ms", "3000",  // for the whole head, and for each stall of the response
       "max_request_size", "16384",
       "enable_keep_alive", "no",
       "tcp_nodelay", "1",
