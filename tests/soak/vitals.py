@@ -1,0 +1,52 @@
+"""What one agent holds: memory, descriptors, threads, and entries in its own BPF maps."""
+
+import json
+import re
+import struct
+import subprocess
+import time
+from collections import namedtuple
+from contextlib import suppress
+from pathlib import Path
+
+Handles = namedtuple("Handles", "descriptors threads")
+
+
+def mebibytes(pid, field):
+    """A size in /proc/PID/status, such as VmRSS."""
+    size = re.search(rf"^{field}:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text(), re.M)
+    assert size, "hotkeyd has ended"
+    return int(size[1]) / 1024
+
+
+def handles(pid, seconds):
+    """The least seen in that time: scans, history writes and closing sockets come and go."""
+    readings = []
+    for _ in range(round(seconds / 0.02)):
+        readings.append([len(list(Path(f"/proc/{pid}/{of}").iterdir())) for of in ("fd", "task")])
+        time.sleep(0.02)
+    return Handles(*map(min, zip(*readings)))
+
+
+def bpftool_map(action, map_id):
+    return json.loads(subprocess.check_output(["bpftool", "-j", "map", action, "id", map_id]))
+
+
+class Maps:
+    def __init__(self, pid):
+        ids = set()
+        for path in Path(f"/proc/{pid}/fdinfo").iterdir():
+            with suppress(FileNotFoundError):
+                ids.update(re.findall(r"^map_id:\s+(\d+)", path.read_text(), re.M))
+        maps = {map_id: bpftool_map("show", map_id) for map_id in sorted(ids, key=int)}
+        self._hashes = {map_id: it["name"] for map_id, it in maps.items() if "hash" in it["type"]}
+        (self._globals,) = [map_id for map_id, it in maps.items() if it["name"].endswith(".bss")]
+
+    def entries(self):
+        """The entries of each hash map, and the bytes of `followed_counts` that are not zero."""
+        found = {name: len(bpftool_map("dump", map_id)) for map_id, name in self._hashes.items()}
+        (section,) = bpftool_map("dump", self._globals)
+        variables = section["formatted"]["value"][".bss"]
+        (words,) = [it["followed_counts"] for it in variables if "followed_counts" in it]
+        found["followed_counts"] = sum(map(bool, struct.pack(f"{len(words)}I", *words)))
+        return found
