@@ -19,11 +19,25 @@ def mebibytes(pid, field):
     return int(size[1]) / 1024
 
 
+def descriptor_facts(pid):
+    for path in Path(f"/proc/{pid}/fdinfo").iterdir():
+        with suppress(FileNotFoundError):
+            yield path.read_text()
+
+
+def descriptors(pid):
+    """Leaves out pidfds of living processes: the agent has one for any server on the host.
+
+    One that is kept after its process has gone says -1, and counts.
+    """
+    return sum(not re.search(r"^Pid:\s+[1-9]", facts, re.M) for facts in descriptor_facts(pid))
+
+
 def handles(pid, seconds):
     """The least seen in that time: scans, history writes and closing sockets come and go."""
     readings = []
     for _ in range(round(seconds / 0.02)):
-        readings.append([len(list(Path(f"/proc/{pid}/{of}").iterdir())) for of in ("fd", "task")])
+        readings.append((descriptors(pid), len(list(Path(f"/proc/{pid}/task").iterdir()))))
         time.sleep(0.02)
     return Handles(*map(min, zip(*readings)))
 
@@ -34,10 +48,7 @@ def bpftool_map(action, map_id):
 
 class Maps:
     def __init__(self, pid):
-        ids = set()
-        for path in Path(f"/proc/{pid}/fdinfo").iterdir():
-            with suppress(FileNotFoundError):
-                ids.update(re.findall(r"^map_id:\s+(\d+)", path.read_text(), re.M))
+        ids = set(re.findall(r"^map_id:\s+(\d+)", "".join(descriptor_facts(pid)), re.M))
         maps = {map_id: bpftool_map("show", map_id) for map_id in sorted(ids, key=int)}
         self._hashes = {map_id: it["name"] for map_id, it in maps.items() if "hash" in it["type"]}
         (self._globals,) = [map_id for map_id, it in maps.items() if it["name"].endswith(".bss")]
