@@ -1,3 +1,4 @@
+#include <bpf/bpf.h>
 #include <fmt/core.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -42,37 +43,54 @@ CallCosts time_calls() {
   return {both_calls / 2, nanoseconds_each(getppid)};
 }
 
-void measure_row(const Plan& plan, const Watcher& watcher, const Server& server) {
-  std::vector<double> socket, other, start, idle;
-  std::string hook;
+// What the kernel takes to reach any program at all: the floor under a hook's cost.
+CallCosts time_calls_under_empty_program(const std::vector<const char*>& tracepoints) {
+  const std::array<bpf_insn, 2> returns_zero{
+      {{.code = BPF_ALU64 | BPF_MOV | BPF_K}, {.code = BPF_JMP | BPF_EXIT}}};
+  std::vector<int> descriptors{
+      checked(bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "empty", "GPL", returns_zero.data(),
+                            returns_zero.size(), nullptr),
+              "loading an empty program")};
+  for (const char* name : tracepoints)
+    descriptors.push_back(checked(bpf_raw_tracepoint_open(name, descriptors.front()), name));
+  const CallCosts costs = time_calls();
+  for (const int descriptor : descriptors) close(descriptor);
+  return costs;
+}
+
+Seconds measure_row(const Plan& plan, const Server& server, const std::string& hook,
+                    const std::vector<const char*>& tracepoints) {
+  std::vector<double> socket, socket_floor, other, other_floor, start, idle;
   for (int count = 0; count < kAttachments; ++count) {
     const CallCosts alone = time_calls();
-    Agent agent(plan.agent_program, *watcher.agent_options, server);
+    const CallCosts floor = time_calls_under_empty_program(tracepoints);
+    const Agent agent(plan.agent_program, {"--hook", hook}, server);
     const CallCosts hooked = time_calls();
     socket.push_back(hooked.socket - alone.socket);
+    socket_floor.push_back(floor.socket - alone.socket);
     other.push_back(hooked.other - alone.other);
+    other_floor.push_back(floor.other - alone.other);
     start.push_back(agent.start_time().count());
     idle.push_back(agent.cpu_share_during([] { std::this_thread::sleep_for(Seconds(1)); }));
-    hook = agent.stop().hook;
   }
-  fmt::print("| {} | {} | {:+.0f} ns | {:+.0f} ns | {:.2f} s | {:.2f}% |\n", watcher.title, hook,
-             median(socket), median(other), median(start), 100 * median(idle));
+  fmt::print("| {} | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.2f} s | {:.2f}% |\n", hook,
+             median(socket), median(socket_floor), median(other), median(other_floor),
+             median(start), 100 * median(idle));
+  return Seconds(median(socket) / 1e9);
 }
 
 }  // namespace
 
-void measure_bystander(const Plan& plan, const Server& watched) {
+EntryCosts measure_bystander(const Plan& plan) {
   fmt::print(
       "\n## A process that is not watched, and an idle server\n\n"
       "Medians of {} starts.\n\n"
-      "| Watcher | Hook | Each socket call | Each other call | Start to `watching` "
-      "| Agent CPU, idle |\n"
-      "|---|---|--:|--:|--:|--:|\n",
+      "| Hook | Each socket call | An empty program | Each other call | An empty program "
+      "| Start to `watching` | Agent CPU, idle |\n|---|--:|--:|--:|--:|--:|--:|\n",
       kAttachments);
-  for (const Watcher& watcher : plan.watchers) {
-    if (watcher.agent_options && watcher.transport == Transport::tcp)
-      measure_row(plan, watcher, watched);
-  }
+  const Server server(plan.redis_program, {.most_keys = 1}, plan.server_core);
+  return {{"socket", measure_row(plan, server, "socket", {"sock_recv_length", "sock_send_length"})},
+          {"syscall", measure_row(plan, server, "syscall", {"sys_exit"})}};
 }
 
 }  // namespace hotkeyd::bench

@@ -1,33 +1,38 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
+#include "cells.hpp"
 #include "watchers.hpp"
 
 namespace hotkeyd::bench {
 
-// A watcher that works in bursts is measured so many times as long, to take in several of them.
-constexpr int kLongerForBursts = 3;
+constexpr std::size_t kPlantedOneIn = 50;
 
 struct Plan {
   std::string agent_program;
-  std::vector<Watcher> watchers;
-  std::vector<Workload> workloads;
-  Seconds settle;   // under load before measuring, for the sampler to find its rate
-  Seconds measure;  // for each cell of the overhead table
+  std::string redis_program;
+  int server_core = 0;
+  std::vector<Cell> cells;
+  std::vector<Peer> peers;
+  Seconds measure;  // for each cell of the grid
 };
+
+// What a hook adds to each socket call of any process, by the hook's name.
+using EntryCosts = std::map<std::string, Seconds>;
 
 // Each prints one Markdown table, a row at a time.
 
-// The watched server's extra CPU per command, against an identical server on the same core.
-void measure_overhead(const Plan& plan, const Server& watched, const Server& twin);
+// What the host-wide hook costs a process that is not watched.
+EntryCosts measure_bystander(const Plan& plan);
 
-// hotkeyd's count of a key with 2% of the traffic, and its own cost, at continuous saturation.
-void measure_accuracy(const Plan& plan, const Server& watched);
+// The watched server's extra CPU per command, against an identical server on the same core. Both
+// pay for the hook's entry, so that is added from `entry_costs`.
+void measure_grid(const Plan& plan, const EntryCosts& entry_costs);
 
-// What the host-wide hook costs a process that is not watched. Both servers pay that, so the
-// overhead table leaves it out.
-void measure_bystander(const Plan& plan, const Server& watched);
+// How long `redis-cli --hotkeys` takes on a busy server, and what it finds, beside hotkeyd.
+void measure_scan(const Plan& plan);
 
 }  // namespace hotkeyd::bench

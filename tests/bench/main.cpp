@@ -1,7 +1,9 @@
 // Measures what each way of watching costs Redis, and prints Markdown tables.
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 
 #include <CLI/CLI.hpp>
@@ -14,43 +16,45 @@ namespace {
 struct Options {
   std::string agent = "build/hotkeyd";
   std::string redis = "build/servers/redis-8.8/bin/redis-server";
-  std::vector<std::string> watchers;
-  std::vector<std::string> tables = {"overhead", "accuracy", "bystander"};
-  std::vector<std::size_t> depths = {1, 16};
-  double seconds = 20;
-  double settle = 3;
+  std::vector<std::string> tables = {"bystander", "grid", "scan"};
+  std::vector<std::string> cells = {"*"};
+  std::string shapes;
+  bool peers = true;
+  double seconds = 6;
 };
 
-bool has(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 void declare(CLI::App& app, Options& options) {
-  for (const Watcher& watcher : all_watchers()) options.watchers.push_back(watcher.name);
   app.option_defaults()->always_capture_default()->delimiter(',');
-  app.add_option("--watchers", options.watchers, "What watches the server")
-      ->check(CLI::IsMember(std::vector(options.watchers)));
   app.add_option("--tables", options.tables, "What to measure")
       ->check(CLI::IsMember(std::vector(options.tables)));
-  app.add_option("--depths", options.depths, "Pipeline depths")->check(CLI::Range(1, 10'000));
-  app.add_option("--seconds", options.seconds, "Time watched in each overhead row")
+  app.add_option("--cells", options.cells, "The grid's rows, by name; * matches anything");
+  app.add_option("--shapes", options.shapes, "A CSV file of workloads, in place of the usual rows");
+  app.add_flag("!--no-peers", options.peers, "Leave out HOTKEYS and MONITOR");
+  app.add_option("--seconds", options.seconds, "Time watched in each cell")
       ->check(CLI::Range(0.1, 1000.0));
-  app.add_option("--settle", options.settle, "Seconds under load before measuring")
-      ->check(CLI::Range(0.0, 1000.0));
   app.add_option("--hotkeyd", options.agent, "The agent");
   app.add_option("--redis", options.redis, "The server; HOTKEYS needs a recent Redis 8");
-  app.footer("One quick figure: --tables overhead --watchers default --depths 1 --seconds 5");
+  app.footer("One quick figure: --tables grid --cells get");
 }
 
-Plan plan_of(const Options& options) {
-  Plan plan{.agent_program = options.agent,
-            .settle = Seconds(options.settle),
-            .measure = Seconds(options.seconds)};
-  for (const Watcher& watcher : all_watchers()) {
-    if (has(options.watchers, watcher.name)) plan.watchers.push_back(watcher);
+std::vector<Cell> chosen_cells(const Options& options) {
+  const std::vector<Cell> all = options.shapes.empty() ? grid_cells() : read_shapes(options.shapes);
+  std::vector<Cell> chosen;
+  for (const std::string& pattern : options.cells) {
+    const std::size_t before = chosen.size();
+    std::ranges::copy_if(all, std::back_inserter(chosen), [&](const Cell& cell) {
+      return fnmatch(pattern.c_str(), cell.name.c_str(), 0) == 0;
+    });
+    if (chosen.size() == before) throw std::runtime_error("no cell is named " + pattern);
   }
-  for (const std::size_t depth : options.depths) plan.workloads.push_back({.depth = depth});
-  return plan;
+  return chosen;
+}
+
+// The servers inherit the limit.
+void allow_many_connections() {
+  constexpr rlim_t kDescriptors = 16'384;
+  const rlimit limit{kDescriptors, kDescriptors};
+  checked(setrlimit(RLIMIT_NOFILE, &limit), "raising the limit on open files");
 }
 
 std::vector<int> allowed_cores() {
@@ -66,24 +70,22 @@ std::vector<int> allowed_cores() {
 void run(const Options& options) {
   const std::vector<int> cores = allowed_cores();
   if (cores.size() < 2) throw std::runtime_error("the servers and the load need a core each");
-  const int server_core = cores[1];
   pin_to(cores[0]);  // The watchers inherit it.
-
-  const Plan plan = plan_of(options);
-  const Workload& workload = plan.workloads.front();
+  allow_many_connections();
+  const Plan plan{.agent_program = options.agent,
+                  .redis_program = options.redis,
+                  .server_core = cores[1],
+                  .cells = chosen_cells(options),
+                  .peers = options.peers ? all_peers() : std::vector<Peer>(),
+                  .measure = Seconds(options.seconds)};
   utsname system{};
   uname(&system);
-  fmt::print("Linux {}, {} cores, {}.\nGET, {}-byte values, {} keys at Zipf {}, {} connections.\n",
-             system.release, cores.size(), options.redis, workload.value_size, workload.keys,
-             workload.zipf_exponent, workload.connections);
+  fmt::print("Linux {}, {} cores, {}.\n", system.release, cores.size(), options.redis);
 
-  const Certificate certificate;
-  const Server watched(options.redis, workload, server_core, &certificate);
-  if (has(options.tables, "overhead")) {
-    measure_overhead(plan, watched, Server(options.redis, workload, server_core, &certificate));
-  }
-  if (has(options.tables, "accuracy")) measure_accuracy(plan, watched);
-  if (has(options.tables, "bystander")) measure_bystander(plan, watched);
+  const auto wanted = [&](const char* table) { return std::ranges::count(options.tables, table); };
+  const EntryCosts entry_costs = wanted("bystander") ? measure_bystander(plan) : EntryCosts();
+  if (wanted("grid")) measure_grid(plan, entry_costs);
+  if (wanted("scan")) measure_scan(plan);
 }
 
 }  // namespace

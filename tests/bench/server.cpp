@@ -24,7 +24,7 @@ int free_port() {
 
 std::vector<std::string> server_command(const std::string& program, int port,
                                         const std::string& socket_path, int tls_port,
-                                        const Certificate* certificate) {
+                                        std::size_t io_threads, const Certificate* certificate) {
   // A file name of its own, so that it loads no dump that happens to lie in this folder.
   std::vector<std::string> command{program,
                                    "--bind",
@@ -33,6 +33,8 @@ std::vector<std::string> server_command(const std::string& program, int port,
                                    std::to_string(port),
                                    "--unixsocket",
                                    socket_path,
+                                   "--io-threads",
+                                   std::to_string(io_threads),
                                    "--save",
                                    "",
                                    "--dbfilename",
@@ -60,7 +62,7 @@ void Connection::send(const std::vector<std::string>& command) {
   redisAppendCommandArgv(context_.get(), words.size(), words.data(), nullptr);
 }
 
-void Connection::receive() {
+std::string Connection::receive() {
   void* received = nullptr;
   if (redisGetReply(context_.get(), &received) != REDIS_OK) {
     throw std::runtime_error(fmt::format("Redis did not answer: {}", context_->errstr));
@@ -70,11 +72,12 @@ void Connection::receive() {
   if (reply->type == REDIS_REPLY_ERROR) {
     throw std::runtime_error(fmt::format("Redis answered: {}", reply->str));
   }
+  return {reply->str, reply->len};
 }
 
-void Connection::call(const std::vector<std::string>& command) {
+std::string Connection::call(const std::vector<std::string>& command) {
   send(command);
-  receive();
+  return receive();
 }
 
 Server::Server(const std::string& program, const Workload& workload, std::optional<int> core,
@@ -82,8 +85,9 @@ Server::Server(const std::string& program, const Workload& workload, std::option
     : port_(free_port()),
       tls_port_(free_port()),
       socket_path_(fmt::format("/run/hotkeyd-load-{}-{}.sock", getpid(), port_)),
-      process_({server_command(program, port_, socket_path_, tls_port_, certificate), core, &log_,
-                &log_}) {
+      process_({server_command(program, port_, socket_path_, tls_port_, workload.io_threads,
+                               certificate),
+                core, &log_, &log_}) {
   await_start();
   fill(workload);
 }
@@ -92,6 +96,14 @@ Connection Server::connect(Transport transport) const {
   if (transport == Transport::unix_socket)
     return Connection(redisConnectUnix(socket_path_.c_str()));
   return Connection(redisConnect("127.0.0.1", transport == Transport::tls ? tls_port_ : port_));
+}
+
+double Server::socket_calls() const {
+  const std::string statistics = connect().call({"INFO", "stats"});
+  double calls = 0;
+  for (const std::string_view name : {"total_reads_processed:", "total_writes_processed:"})
+    calls += std::stod(statistics.substr(statistics.find(name) + name.size()));
+  return calls;
 }
 
 // Redis opens the Unix socket after the port, so the port is then known to be its own.
@@ -108,8 +120,9 @@ void Server::await_start() {
 void Server::fill(const Workload& workload) const {
   constexpr std::size_t kBatch = 1000;
   Connection connection = connect();
-  for (std::size_t first = 0; first <= workload.keys; first += kBatch) {
-    const std::size_t end = std::min(first + kBatch, workload.keys + 1);
+  connection.call({"SCRIPT", "LOAD", std::string(kScript)});
+  for (std::size_t first = 0; first <= workload.keys(); first += kBatch) {
+    const std::size_t end = std::min(first + kBatch, workload.keys() + 1);
     for (std::size_t index = first; index < end; ++index) {
       connection.send({"SET", workload.key(index), workload.value()});
     }

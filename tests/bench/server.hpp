@@ -21,9 +21,9 @@ class Connection {
   bool connected() const;
   int descriptor() const;
   void send(const std::vector<std::string>& command);
-  // Flushes what was sent and awaits one reply. Throws if that is an error.
-  void receive();
-  void call(const std::vector<std::string>& command);
+  // Flushes what was sent and awaits one reply. Returns its text, or throws if it is an error.
+  std::string receive();
+  std::string call(const std::vector<std::string>& command);
 
  private:
   std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
@@ -38,6 +38,8 @@ class Server {
 
   const Process& process() const { return process_; }
   int port() const { return port_; }
+  // Its reads and writes so far.
+  double socket_calls() const;
   // For TLS, the handshake is left to a TlsSession.
   Connection connect(Transport transport = Transport::tcp) const;
 

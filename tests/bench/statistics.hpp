@@ -7,10 +7,13 @@
 
 namespace hotkeyd::bench {
 
-inline double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
+inline double quantile(std::vector<double> values, double share) {
+  const auto place = values.begin() + std::lround(share * (values.size() - 1));
+  std::ranges::nth_element(values, place);
+  return *place;
 }
+
+inline double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
 
 // The standard error of a statistic of a series. Neighbours in time share their noise, so it comes
 // from the spread of that statistic between consecutive blocks.

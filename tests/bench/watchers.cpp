@@ -50,8 +50,6 @@ class Monitor {
   std::jthread reader_;
 };
 
-std::shared_ptr<void> start_nothing(const Server& /*server*/) { return nullptr; }
-
 std::shared_ptr<void> start_hotkeys(const Server& server) {
   return std::make_shared<Hotkeys>(server, Words{});
 }
@@ -88,32 +86,22 @@ AgentReport Agent::stop() {
   const auto& server = report.at("servers").at(0);
   result.hook = report.at("hook");
   result.sample_ratio = server.at("coverage").at("sample_ratio");
-  result.lost_samples = server.at("coverage").at("lost_samples");
+  result.unseen_ratio = server.at("coverage").at("unseen_ratio");
   for (const auto& row : server.at("keys")) result.counts[row.at("key")] = row.at("count");
   return result;
 }
 
-const std::vector<Watcher>& all_watchers() {
-  static const std::vector<Watcher> watchers = {
-      {"none", "nothing (a control)", {}, start_nothing},
-      {"default", "`hotkeyd`", Words{}},
-      {"exact", "`hotkeyd --exact`", Words{"--exact"}},
-      {"socket", "`hotkeyd --hook socket`", Words{"--hook", "socket"}},
-      {"syscall", "`hotkeyd --hook syscall`", Words{"--hook", "syscall"}},
-      {"hotkeys", "`HOTKEYS`", {}, start_hotkeys},
-      {"hotkeys-sampled", "`HOTKEYS`, `SAMPLE 100`", {}, start_sampled_hotkeys},
-      {"monitor", "`MONITOR`", {}, start_monitor},
-      {.name = "tls-port",
-       .title = "`hotkeyd`, TLS clients",
-       .agent_options = Words{},
-       .transport = Transport::tls},
-      {.name = "tls",
-       .title = "`hotkeyd --tls`, TLS clients",
-       .agent_options = Words{"--tls"},
-       .transport = Transport::tls,
-       .costs_in_bursts = true},
-  };
-  return watchers;
+// The report shortens a long name, but the workload's keys differ in their first bytes.
+double AgentReport::count_of(const std::string& key) const {
+  const std::string head = key.substr(0, 16);
+  const auto row = counts.lower_bound(head);
+  return row != counts.end() && row->first.starts_with(head) ? row->second : 0;
+}
+
+std::vector<Peer> all_peers() {
+  return {{"`HOTKEYS`", start_hotkeys},
+          {"`SAMPLE 100`", start_sampled_hotkeys},
+          {"`MONITOR`", start_monitor}};
 }
 
 }  // namespace hotkeyd::bench

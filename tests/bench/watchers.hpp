@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,8 +13,10 @@ struct AgentReport {
   std::string hook;
   double peak_resident_mebibytes = 0;
   double sample_ratio = 0;
-  double lost_samples = 0;
+  double unseen_ratio = 0;
   std::map<std::string, double> counts;
+
+  double count_of(const std::string& key) const;
 };
 
 // hotkeyd, watching one server from when the constructor returns.
@@ -43,17 +44,12 @@ class Agent {
   Seconds start_time_{};
 };
 
-// One way to watch a server: hotkeyd with some options, or a command to Redis itself.
-struct Watcher {
-  std::string name;   // on the command line
-  std::string title;  // in the tables
-  std::optional<std::vector<std::string>> agent_options;
-  // Without agent options: watches for as long as the result lives.
+// A way that Redis itself has to watch a server. It watches for as long as the result lives.
+struct Peer {
+  std::string title;
   std::shared_ptr<void> (*start)(const Server&) = nullptr;
-  Transport transport = Transport::tcp;
-  bool costs_in_bursts = false;
 };
 
-const std::vector<Watcher>& all_watchers();
+std::vector<Peer> all_peers();
 
 }  // namespace hotkeyd::bench

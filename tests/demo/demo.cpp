@@ -15,8 +15,8 @@ constexpr Seconds kLength{13};
 constexpr double kCalmRate = 6000;
 constexpr double kSurgeRate = 12000;
 constexpr std::size_t kStreamRequests = 100'000;
-constexpr Workload kShoppers{.keys = 100'000, .connections = 10};
-constexpr Workload kSurge{.keys = kShoppers.keys, .connections = 10, .planted_one_in = 1};
+constexpr Workload kShoppers{.most_keys = 100'000, .connections = 10};
+constexpr Workload kSurge{.most_keys = kShoppers.most_keys, .connections = 10, .planted_one_in = 1};
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -24,13 +24,14 @@ volatile std::sig_atomic_t interrupted = 0;
 class PacedLoad {
  public:
   PacedLoad(const Server& server, const Workload& workload, double rate)
-      : load_(server, workload, kStreamRequests), rate_(rate) {}
+      : stream_(workload.stream(kStreamRequests)), load_(server, workload, stream_), rate_(rate) {}
 
   void catch_up(Seconds elapsed) {
     while (!interrupted && sent_ < rate_ * elapsed.count()) sent_ += load_.run(Seconds(0));
   }
 
  private:
+  Stream stream_;
   Load load_;
   double rate_;
   double sent_ = 0;
@@ -43,7 +44,7 @@ bool show(const std::string& agent_program, const std::string& redis_program) {
   PacedLoad surge(server, kSurge, kSurgeRate);
   const std::string pid = std::to_string(server.process().pid());
   fmt::print("demo: a private Redis on port {} serves {} requests a second over {} keys\n",
-             server.port(), kCalmRate, kShoppers.keys);
+             server.port(), kCalmRate, kShoppers.keys());
 
   const std::string duration = fmt::format("{:.0f}s", kLength.count());
   fmt::print("demo: hotkeyd --pid {} --duration {} --top 10\n", pid, duration);

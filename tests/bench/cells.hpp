@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workload.hpp"
+
+namespace hotkeyd::bench {
+
+// One row of the grid: a load, and how hotkeyd is run on it.
+struct Cell {
+  std::string name;
+  Workload workload;
+  std::vector<std::string> agent_options;
+
+  // The cost of --tls comes and goes, which takes a longer run and another estimate.
+  bool costs_in_bursts() const { return workload.transport == Transport::tls && !is_plain(); }
+  bool is_plain() const { return agent_options.empty(); }
+};
+
+// Each departs from GET of 64 bytes over 50 connections in the ways that its name says.
+std::vector<Cell> grid_cells();
+
+// From a CSV file with the columns cluster, miss_ratio, key_bytes, value_bytes, operations (as in
+// "get:0.9 set:0.1") and zipf_alpha. Every operation but get and gets is sent as SET.
+std::vector<Cell> read_shapes(const std::string& path);
+
+}  // namespace hotkeyd::bench
