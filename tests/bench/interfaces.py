@@ -31,6 +31,7 @@ QUERIES = {
     "history --since 1h": ["--since", "1h"],
     f"history --key {HOT_KEY}": ["--key", HOT_KEY],
     "history --summary": ["--summary"],
+    "history --json": ["--json"],
 }
 
 

@@ -1,12 +1,15 @@
 """`hotkeyd history`, on a file of the first release."""
 
+import fcntl
 import json
 import os
+import struct
+import subprocess
 
 import pytest
-from histories import SERVICE_USER, add_old_spells, ask, spells, version_1
+from histories import SERVICE_USER, add_old_spells, ask, run_sql, spells, version_1
 
-from support.agent import run_to_end
+from support.agent import command_line, run_to_end
 
 
 @pytest.fixture
@@ -55,6 +58,29 @@ def test_times_back_from_now(folder):
     add_old_spells(folder, 5)
     found = spells(folder, "--since", "3.5h", "--until", "90m")
     assert [spell["key"] for spell in found] == ["0002", "0003"]
+
+
+def test_spells_that_go_on_count_however_old_their_last_write(folder):
+    add_old_spells(folder, 9)
+    marks = os.open(folder, os.O_RDONLY)
+    try:
+        for row in (5, 1, 2, 7):
+            lock = struct.pack("hhqqi4x", fcntl.F_RDLCK, os.SEEK_SET, row, 1, 0)
+            fcntl.fcntl(marks, fcntl.F_OFD_SETLK, lock)
+        found = spells(folder, "--since", "90m", "--server", "old")
+    finally:
+        os.close(marks)
+    assert [int(spell["key"]) for spell in found] == [1, 3, 5, 8, 9]
+
+
+def test_a_paused_pager_does_not_hold_up_writing(folder):
+    add_old_spells(folder, 4500)
+    command = command_line("history", "--state-dir", folder, "--server", "old", "--json")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0) as reader:
+        first = reader.stdout.read(1)
+        run_sql(folder, "DELETE FROM spells WHERE key_id > 4400")
+        found = json.loads(first + reader.stdout.read())["spells"]
+    assert [int(spell["key"]) for spell in found] == list(range(1, 4401))
 
 
 def test_summary(folder):

@@ -47,8 +47,14 @@ Rows::Rows(const Database& database, const char* sql, Values values)
   sqlite3_stmt* statement = nullptr;
   database.check(sqlite3_prepare_v2(database.handle_.get(), sql, -1, &statement, nullptr));
   statement_.reset(statement);
+  restart(values);
+}
+
+void Rows::restart(Values values) {
+  sqlite3_stmt* statement = statement_.get();
+  sqlite3_reset(statement);
   int place = 0;
-  for (const Value& value : values) database.check(std::visit(Binder{statement, ++place}, value));
+  for (const Value& value : values) database_.check(std::visit(Binder{statement, ++place}, value));
 }
 
 bool Rows::next() {
@@ -77,7 +83,8 @@ Database::Database(std::string path, bool writable)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
   const int mode = writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
-  const int result = sqlite3_open_v2(path_.c_str(), &handle, mode | SQLITE_OPEN_NOFOLLOW, nullptr);
+  const int result = sqlite3_open_v2(path_.c_str(), &handle,
+                                     mode | SQLITE_OPEN_NOFOLLOW | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(result);
   sqlite3_busy_timeout(handle, kBusyMilliseconds);

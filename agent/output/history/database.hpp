@@ -36,6 +36,8 @@ class Rows {
  public:
   Rows(const Database& database, const char* sql, Values values);
 
+  // Runs the statement anew, without preparing it again.
+  void restart(Values values);
   bool next();
   [[nodiscard]] std::int64_t integer(int column) const;
   [[nodiscard]] double real(int column) const;
@@ -47,7 +49,7 @@ class Rows {
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
 };
 
-// Closing it undoes whatever is not committed.
+// For one thread. Closing it undoes whatever is not committed.
 class Database {
  public:
   // Never creates the file, and never follows a link.

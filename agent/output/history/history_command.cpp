@@ -18,6 +18,7 @@ namespace {
 
 using history::KeySummary;
 
+constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
 constexpr const char* kNothing =
     "No recorded spell matches. Spells are recorded only while hotkeyd runs without --duration.\n";
 
@@ -49,12 +50,6 @@ std::string spell_text(const PastSpell& spell) {
   return text;
 }
 
-std::string spells_text(const std::vector<PastSpell>& spells) {
-  std::string text;
-  for (const PastSpell& spell : spells) text += (text.empty() ? "" : "\n") + spell_text(spell);
-  return text;
-}
-
 std::string summary_text(const std::vector<KeySummary>& keys, std::size_t top) {
   std::vector<Row> rows{
       {"HOT FOR", "SPELLS", "PEAK/S", "BYTES/S", "REASONS", "LAST SEEN", "SERVER", "KEY"}};
@@ -68,22 +63,43 @@ std::string summary_text(const std::vector<KeySummary>& keys, std::size_t top) {
   return aligned(rows) + fmt::format("and {} more; raise --top to see them\n", keys.size() - top);
 }
 
-std::string answer(const Settings& settings) {
-  const auto spells = read_history(settings.history.directory, settings.query,
-                                   std::numeric_limits<std::size_t>::max());
-  if (spells.empty() && !settings.json) return kNothing;
-  if (!settings.query.summary)
-    return settings.json ? history_json(spells, Naming::real) : spells_text(spells);
-  const auto keys = history::summarise(spells);
-  return settings.json ? summary_json(keys) : summary_text(keys, settings.top);
+void check_printed(bool printed) {
+  if (!printed) throw Failure("cannot print the history", "check where standard output goes");
+}
+
+void print(std::string_view text) {
+  check_printed(std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
+}
+
+void print_spells(const Settings& settings) {
+  std::size_t count = 0;
+  visit_history(settings.history.directory, settings.query, kAll, [&](const PastSpell& spell) {
+    if (!settings.json && count > 0) print("\n");
+    print(settings.json ? history_json_piece(spell, count, Naming::real) : spell_text(spell));
+    ++count;
+  });
+  if (settings.json) print(history_json_end(count));
+  if (!settings.json && count == 0) print(kNothing);
+}
+
+std::string summary(const Settings& settings) {
+  history::Summariser summariser;
+  visit_history(settings.history.directory, settings.query, kAll,
+                [&](const PastSpell& spell) { summariser.add(spell); });
+  const auto keys = std::move(summariser).finish();
+  if (settings.json) return summary_json(keys);
+  return keys.empty() ? kNothing : summary_text(keys, settings.top);
 }
 
 }  // namespace
 
 void print_history(const Settings& settings) {
-  const std::string text = answer(settings);
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-    throw Failure("cannot print the history", "check where standard output goes");
+  if (settings.query.summary) {
+    print(summary(settings));
+  } else {
+    print_spells(settings);
+  }
+  check_printed(std::fflush(stdout) == 0);
 }
 
 }  // namespace hotkeyd

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "output/figures.hpp"
@@ -13,7 +15,9 @@ constexpr int kJsonSchema = 1;
 
 // What a spell and a summary have in common.
 Json describe(const PastSpell& spell, double seconds, Naming naming) {
-  Json object;
+  constexpr std::size_t kMostFields = 12;
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(kMostFields);  // growing would copy every field
   object["server"] = spell.server;
   object["key"] = display(spell.key, naming);
   object["seconds"] = seconds;
@@ -26,34 +30,58 @@ Json describe(const PastSpell& spell, double seconds, Naming naming) {
   return object;
 }
 
-std::string document(const char* name, Json list) {
-  Json object;
-  object["schema"] = kJsonSchema;
-  object[name] = std::move(list);
-  return object.dump(2) + '\n';
+// A document is made item by item, as the tree of a full history would take a gigabyte.
+std::string opening(const char* list) {
+  return fmt::format("{{\n  \"schema\": {},\n  \"{}\": [", kJsonSchema, list);
+}
+
+std::string item(const char* list, std::size_t place, const Json& object) {
+  std::string text = place == 0 ? opening(list) : ",";
+  const std::string lines = object.dump(2);
+  for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+    end = lines.find('\n', begin);
+    text.append("\n    ").append(lines, begin, end - begin);
+  }
+  return text;
+}
+
+std::string ending(const char* list, std::size_t items) {
+  return (items == 0 ? opening(list) : "\n  ") + "]\n}\n";
 }
 
 }  // namespace
 
-std::string history_json(const std::vector<PastSpell>& spells, Naming naming) {
-  Json list = Json::array();
-  for (const PastSpell& spell : spells) {
-    Json& object = list.emplace_back(describe(spell, spell.seconds(), naming));
-    object["start"] = rfc3339(spell.start);
-    object["end"] = spell.going_on ? Json() : Json(rfc3339(spell.last_seen));
-    object["state"] = spell.state();
-    object["clients"] = Json::array();
-    for (const ClientShare& client : spell.clients)
-      object["clients"].push_back({{"address", client.address}, {"share", client.share}});
+std::string history_json_piece(const PastSpell& spell, std::size_t place, Naming naming) {
+  Json object = describe(spell, spell.seconds(), naming);
+  object["start"] = rfc3339(spell.start);
+  object["end"] = spell.going_on ? Json() : object["last_seen"];
+  object["state"] = spell.state();
+  Json& clients = object["clients"] = Json::array();
+  for (const ClientShare& client : spell.clients) {
+    Json& entry = clients.emplace_back();
+    entry["address"] = client.address;
+    entry["share"] = client.share;
   }
-  return document("spells", std::move(list));
+  return item("spells", place, object);
+}
+
+std::string history_json_end(std::size_t spells) { return ending("spells", spells); }
+
+std::string history_json(const std::vector<PastSpell>& spells, Naming naming) {
+  std::string text;
+  for (std::size_t place = 0; place < spells.size(); ++place)
+    text += history_json_piece(spells[place], place, naming);
+  return text + history_json_end(spells.size());
 }
 
 std::string history::summary_json(const std::vector<KeySummary>& keys) {
-  Json list = Json::array();
-  for (const KeySummary& key : keys)
-    list.emplace_back(describe(key.latest, key.seconds, Naming::real))["spells"] = key.spells;
-  return document("keys", std::move(list));
+  std::string text;
+  for (std::size_t place = 0; place < keys.size(); ++place) {
+    Json object = describe(keys[place].latest, keys[place].seconds, Naming::real);
+    object["spells"] = keys[place].spells;
+    text += item("keys", place, object);
+  }
+  return text + ending("keys", keys.size());
 }
 
 }  // namespace hotkeyd

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <span>
+#include <unordered_map>
 
 #include "output/history/database.hpp"
 #include "output/history/schema.hpp"
@@ -16,6 +18,8 @@ using namespace history;
 // The text was printable when it was written, but a file can be edited. Its escapes stay as they
 // are.
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; }))
+    return std::string(text);
   std::string result;
   for (auto at = text.find('\\'); at != std::string_view::npos; at = text.find('\\')) {
     result += escape(text.substr(0, at)) + '\\';
@@ -31,14 +35,22 @@ bool matches(const KeyName& key, const std::string& pattern) {
          fnmatch(pattern.c_str(), shown.c_str(), FNM_NOESCAPE) == 0;
 }
 
-constexpr const char* kSpells =
+// Both this and kSpell begin with the columns that the filters need.
+constexpr const char* kCandidates =
+    "SELECT id, server, key, key_length, key_id, start, last_seen FROM spells ";
+constexpr const char* kSpell =
     "SELECT id, server, key, key_length, key_id, start, last_seen, cooled, peak_qps, "
-    "peak_bytes_per_second, reasons, advice FROM spells ORDER BY id DESC";
+    "peak_bytes_per_second, reasons, advice FROM spells WHERE id = ?";
+constexpr std::size_t kBatchSpells = 2000;
+
+KeyName key_of(const Rows& row) {
+  return {row.bytes(2), static_cast<std::uint32_t>(row.integer(3)),
+          static_cast<std::uint64_t>(row.integer(4))};
+}
 
 PastSpell spell_of(const Rows& row) {
   PastSpell spell{.server = printable(row.bytes(1)),
-                  .key = {row.bytes(2), static_cast<std::uint32_t>(row.integer(3)),
-                          static_cast<std::uint64_t>(row.integer(4))},
+                  .key = key_of(row),
                   .start = row.time(5),
                   .last_seen = row.time(6),
                   .cooled = row.integer(7) != 0,
@@ -50,36 +62,97 @@ PastSpell spell_of(const Rows& row) {
   return spell;
 }
 
-bool is_asked_for(const PastSpell& spell, const HistoryQuery& query, WallTime now) {
-  return (!query.since || spell.going_on || spell.last_seen >= now - *query.since) &&
-         (!query.until || spell.start <= now - *query.until) &&
-         (!query.server || spell.server == *query.server) &&
-         (!query.key || matches(spell.key, *query.key));
+// One consistent look at the file. No agent can write while it lasts, so it must be brief.
+struct Reading : Database {
+  // Only the owner may undo a write that was cut short.
+  explicit Reading(const StateFolder& folder) : Database(folder.database(), folder.is_ours()) {
+    run_script("BEGIN");
+  }
+};
+
+// The rows that may touch the time from `since` on, the last added first.
+Rows candidates(const Database& database, const StateFolder& folder, WallTime since) {
+  const std::string select = kCandidates;
+  if (since <= WallTime()) return database.query((select + "ORDER BY id DESC").c_str());
+  // A spell that goes on counts, however long ago it was written.
+  Rows marked = database.query("SELECT last_seen FROM spells WHERE id BETWEEN ? AND ?");
+  for (const auto& [first, last] : folder.marked_runs())
+    for (marked.restart({first, last}); marked.next();) since = std::min(since, marked.time(0));
+  // The subquery makes SQLite use the index, which it would pass over to save sorting.
+  return database.query(
+      (select + "WHERE id IN (SELECT id FROM spells WHERE last_seen >= ?) ORDER BY id DESC")
+          .c_str(),
+      {since});
+}
+
+struct Found {
+  WallTime start;
+  std::int64_t id;
+};
+
+std::vector<Found> find_spells(const StateFolder& folder, const HistoryQuery& query,
+                               std::size_t most) {
+  const WallTime now = std::chrono::system_clock::now();
+  const WallTime since = query.since ? now - *query.since : WallTime();
+  const Reading database(folder);
+  std::vector<Found> found;
+  if (database.schema_version() == 0) return found;
+
+  std::unordered_map<std::int64_t, bool> key_matches;  // masking a name is slow
+  for (Rows row = candidates(database, folder, since); found.size() < most && row.next();) {
+    if (query.until && row.time(5) > now - *query.until) continue;
+    if (query.server && printable(row.bytes(1)) != *query.server) continue;
+    if (query.key) {
+      const auto [known, added] = key_matches.try_emplace(row.integer(4));
+      if (added) known->second = matches(key_of(row), *query.key);
+      if (!known->second) continue;
+    }
+    if (row.time(6) >= since || folder.is_marked(row.integer(0)))
+      found.push_back({row.time(5), row.integer(0)});
+  }
+  return found;
+}
+
+std::vector<PastSpell> read_spells(const StateFolder& folder, std::span<const Found> batch,
+                                   bool for_summary) {
+  const Reading database(folder);
+  std::vector<PastSpell> spells;
+  if (database.schema_version() == 0) return spells;
+  spells.reserve(batch.size());
+
+  Rows row = database.query(kSpell);
+  Rows clients =
+      database.query("SELECT address, share FROM clients WHERE spell = ? ORDER BY share DESC");
+  for (const Found& found : batch) {
+    row.restart({found.id});
+    if (!row.next()) continue;  // it went out of bounds since it was found
+    PastSpell& spell = spells.emplace_back(spell_of(row));
+    if (for_summary) continue;
+    spell.going_on = folder.is_marked(found.id);
+    for (clients.restart({found.id}); clients.next();)
+      spell.clients.push_back({printable(clients.bytes(0)), clients.real(1)});
+  }
+  return spells;
 }
 
 }  // namespace
 
+void visit_history(const std::string& directory, const HistoryQuery& query, std::size_t most,
+                   const std::function<void(const PastSpell&)>& visit) {
+  const StateFolder folder(directory, StateFolder::Use::read);
+  std::vector<Found> found = find_spells(folder, query, most);
+  std::ranges::stable_sort(found, std::greater{}, &Found::start);
+  for (std::span<const Found> rest = found; !rest.empty();) {
+    const auto batch = rest.first(std::min(rest.size(), kBatchSpells));
+    for (const PastSpell& spell : read_spells(folder, batch, query.summary)) visit(spell);
+    rest = rest.subspan(batch.size());
+  }
+}
+
 std::vector<PastSpell> read_history(const std::string& directory, const HistoryQuery& query,
                                     std::size_t most) {
-  const WallTime now = std::chrono::system_clock::now();
-  const StateFolder folder(directory, StateFolder::Use::read);
-  // Only the owner may undo a write that was cut short.
-  const Database database(folder.database(), folder.is_ours());
-  database.run_script("BEGIN");
   std::vector<PastSpell> spells;
-  if (database.schema_version() == 0) return spells;
-
-  for (Rows rows = database.query(kSpells); spells.size() < most && rows.next();) {
-    PastSpell spell = spell_of(rows);
-    spell.going_on = folder.is_marked(rows.integer(0));
-    if (!is_asked_for(spell, query, now)) continue;
-    Rows clients =
-        database.query("SELECT address, share FROM clients WHERE spell = ? ORDER BY share DESC",
-                       {rows.integer(0)});
-    while (clients.next()) spell.clients.push_back({printable(clients.bytes(0)), clients.real(1)});
-    spells.push_back(std::move(spell));
-  }
-  std::ranges::stable_sort(spells, std::greater{}, &PastSpell::start);
+  visit_history(directory, query, most, [&](const PastSpell& spell) { spells.push_back(spell); });
   return spells;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,13 @@
 
 namespace hotkeyd {
 
-// The spells that touch the query's period, newest first. Safe on any thread. Throws Failure, also
-// if there is no history yet.
+// Visits the spells that touch the query's period, newest first. The file is not locked during a
+// visit, which may so take any time. For a summary, `clients` and `going_on` are not read. Safe on
+// any thread. Throws Failure, also if there is no history yet.
+void visit_history(const std::string& directory, const HistoryQuery& query, std::size_t most,
+                   const std::function<void(const PastSpell&)>& visit);
+
+// The same spells, all in memory.
 std::vector<PastSpell> read_history(const std::string& directory, const HistoryQuery& query,
                                     std::size_t most);
 
@@ -18,5 +24,9 @@ std::vector<PastSpell> read_history(const std::string& directory, const HistoryQ
 // "seconds", "state" ("hot", "cooled" or "unwatched"), "peak_qps", "peak_bytes_per_second",
 // "reasons": [...], "clients": [{"address", "share"}], "advice"}]}
 std::string history_json(const std::vector<PastSpell>& spells, Naming naming);
+
+// That document in pieces: one for each spell, counted from 0, and then its end.
+std::string history_json_piece(const PastSpell& spell, std::size_t place, Naming naming);
+std::string history_json_end(std::size_t spells);
 
 }  // namespace hotkeyd

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "output/history/past_spell.hpp"
@@ -14,8 +17,17 @@ struct KeySummary {
   double seconds = 0;
 };
 
-// Takes the newest spell first, and gives the key that was hot for longest first.
-std::vector<KeySummary> summarise(const std::vector<PastSpell>& spells);
+class Summariser {
+ public:
+  // Takes the newest spell first.
+  void add(const PastSpell& spell);
+  // Gives the key that was hot for longest first.
+  std::vector<KeySummary> finish() &&;
+
+ private:
+  std::vector<KeySummary> keys_;
+  std::map<std::pair<std::uint64_t, std::string>, std::size_t> places_;  // by key and server
+};
 
 std::string summary_json(const std::vector<KeySummary>& keys);
 

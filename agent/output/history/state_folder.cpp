@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <limits>
 #include <thread>
 
 #include "model/failure.hpp"
@@ -133,6 +134,24 @@ void StateFolder::unmark(std::int64_t spell) const {
 bool StateFolder::is_marked(std::int64_t spell) const {
   struct flock lock = lock_on(spell, F_WRLCK);
   return fcntl(folder_.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+std::vector<std::pair<std::int64_t, std::int64_t>> StateFolder::marked_runs() const {
+  constexpr auto kLast = std::numeric_limits<std::int64_t>::max() - 1;
+  std::vector<std::pair<std::int64_t, std::int64_t>> runs;
+  // The kernel names any one lock in a range, so both sides of it remain to be searched.
+  for (decltype(runs) ranges{{0, kLast}}; !ranges.empty();) {
+    const auto [first, last] = ranges.back();
+    ranges.pop_back();
+    struct flock lock = lock_on(first, F_WRLCK);
+    lock.l_len = last - first + 1;
+    if (fcntl(folder_.get(), F_OFD_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) continue;
+    const std::int64_t end = lock.l_len == 0 ? kLast : lock.l_start + (lock.l_len - 1);
+    runs.emplace_back(lock.l_start, end);
+    if (lock.l_start > first) ranges.emplace_back(first, lock.l_start - 1);
+    if (end < last) ranges.emplace_back(end + 1, last);
+  }
+  return runs;
 }
 
 }  // namespace hotkeyd::history

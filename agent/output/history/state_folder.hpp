@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "model/descriptor.hpp"
 
@@ -34,6 +36,8 @@ class StateFolder {
   void mark(std::int64_t spell) const;
   void unmark(std::int64_t spell) const;
   [[nodiscard]] bool is_marked(std::int64_t spell) const;
+  // The first and last spell of each run of marks.
+  [[nodiscard]] std::vector<std::pair<std::int64_t, std::int64_t>> marked_runs() const;
 
  private:
   [[noreturn]] void refuse(const std::string& path) const;
