@@ -7,11 +7,22 @@
 
 namespace hotkeyd {
 
+struct Interval {
+  double seconds = 0;
+  double all_accesses = 0;
+};
+
 // One key's traffic over a stretch of time.
 struct Evidence {
   Measure measure;
   double seconds = 0;
   double all_accesses = 0;  // of the whole server
+
+  void add(const Measure& more, const Interval& interval) {
+    measure.add(more);
+    seconds += interval.seconds;
+    all_accesses += interval.all_accesses;
+  }
 
   [[nodiscard]] double per_second(double amount) const {
     return seconds > 0 ? amount / seconds : 0;
@@ -41,21 +52,13 @@ class Recent {
   std::size_t newest_ = 0;
 };
 
-struct Interval {
-  double seconds = 0;
-  double all_accesses = 0;
-};
-
 // Sums `count` ticks or slots, from the one that is `age` old backwards.
 template <std::size_t Length>
 Evidence gather(const Recent<Measure, Length>& measures, const Recent<Interval, Length>& intervals,
                 std::size_t age, std::size_t count) {
   Evidence evidence;
-  for (std::size_t i = age; i < age + count && i < Length; ++i) {
-    evidence.measure.add(measures[i]);
-    evidence.seconds += intervals[i].seconds;
-    evidence.all_accesses += intervals[i].all_accesses;
-  }
+  for (std::size_t i = age; i < age + count && i < Length; ++i)
+    evidence.add(measures[i], intervals[i]);
   return evidence;
 }
 

@@ -17,9 +17,17 @@ constexpr double kMostSlotsAveraged = 10;
 constexpr double kFaintestSample = 1;  // in requests
 constexpr std::size_t kRegularCandidates = 4 * Peers::kCount;
 
-double median(std::vector<double>& values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+double median(const std::vector<double>& sorted) {
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+// Distances grow both ways from the middle of sorted values, so one merge puts them in order.
+std::vector<double> sorted_distances(std::vector<double> sorted, double middle) {
+  const auto upper = std::ranges::lower_bound(sorted, middle);
+  for (double& value : sorted) value = std::abs(value - middle);
+  std::vector<double> distances(sorted.size());
+  std::merge(std::reverse_iterator(upper), sorted.rend(), upper, sorted.end(), distances.begin());
+  return distances;
 }
 
 }  // namespace
@@ -28,6 +36,7 @@ Peers::Peers(std::vector<Peer> candidates, std::size_t count) {
   const auto end = candidates.begin() + std::ptrdiff_t(std::min(count, candidates.size()));
   std::ranges::nth_element(candidates, end, std::greater{}, &Peer::rate);
   peers_.assign(candidates.begin(), end);
+  std::ranges::sort(peers_, {}, &Peer::rate);
 }
 
 Peers Peers::busiest_of(const Observations& observations) {
@@ -44,9 +53,9 @@ Peers Peers::measured_in(const Observations& observations) const {
   for (const auto& [key, measure] : observations.keys)
     if (const auto rate = rates.find(key->id); rate != rates.end())
       rate->second = measure.count.value / observations.seconds;
-  Peers again = *this;
-  for (Peer& peer : again.peers_) peer.rate = rates[peer.id];
-  return again;
+  std::vector<Peer> again = peers_;
+  for (Peer& peer : again) peer.rate = rates[peer.id];
+  return Peers(std::move(again), peers_.size());
 }
 
 double Peers::outlier_rate(std::uint64_t id, const Thresholds& thresholds) const {
@@ -56,8 +65,7 @@ double Peers::outlier_rate(std::uint64_t id, const Thresholds& thresholds) const
     if (peer.id != id) others.push_back(peer.rate);
   if (others.empty()) return 0;
   const double middle = median(others);
-  for (double& rate : others) rate = std::abs(rate - middle);
-  const double deviation = kRobustScale * median(others);
+  const double deviation = kRobustScale * median(sorted_distances(std::move(others), middle));
   return std::max(thresholds.outlier_ratio * middle,
                   middle + (thresholds.outlier_spread * deviation));
 }

@@ -33,7 +33,7 @@ class Peers {
  private:
   friend class Regulars;
 
-  std::vector<Peer> peers_;
+  std::vector<Peer> peers_;  // by rising rate
 };
 
 // The busiest keys of the last few slots. Under heavy sampling, one slot holds a sample or none of

@@ -28,8 +28,9 @@ WallTime before(WallTime time, double seconds) {
 
 void Suspect::judge_tick(const Timeline& timeline, const Standards& standards) {
   if (verdict_.heat == Heat::hot) return;
-  for (std::size_t count = 1; count <= kTicksKept; ++count) {
-    const Evidence evidence = gather(ticks, timeline.ticks, 0, count);
+  Evidence evidence;
+  for (std::size_t age = 0; age < kTicksKept; ++age) {
+    evidence.add(ticks[age], timeline.ticks[age]);
     if (evidence.seconds < kLeastRisingSeconds || nearness(evidence, standards.thresholds) < 1)
       continue;
     std::vector<Reason> reasons;
@@ -48,6 +49,16 @@ void Suspect::judge_tick(const Timeline& timeline, const Standards& standards) {
 
 Evidence Suspect::period(const Timeline& timeline, std::size_t index, std::size_t length) const {
   return gather(slots, timeline.slots, index * length, length);
+}
+
+// Most suspects are under every threshold over any periods, and need no closer look.
+bool Suspect::is_ever_near(const Timeline& timeline, const Thresholds& thresholds) const {
+  Evidence evidence;
+  for (std::size_t age = 0, length = 1; length <= kLongestPeriod; length *= 2) {
+    for (; age < kPeriodsToConfirm * length; ++age) evidence.add(slots[age], timeline.slots[age]);
+    if (nearness(evidence, thresholds) >= 1) return true;
+  }
+  return false;
 }
 
 // The shortest periods of which the last three each qualify, and together do so beyond doubt.
@@ -75,6 +86,7 @@ void Suspect::judge_slot(const Timeline& timeline, const Standards& standards) {
   const Evidence last = period(timeline, 0, 1);
   interest = std::max(interest * 0.9, nearness(last, standards.thresholds));
   if (verdict_.heat == Heat::normal && last.measure.count.value == 0) return;
+  if (verdict_.heat == Heat::normal && !is_ever_near(timeline, standards.thresholds)) return;
 
   std::vector<Reason> reasons;
   for (const Reason reason : kReasons) {

@@ -41,6 +41,7 @@ class Suspect {
  private:
   [[nodiscard]] Evidence period(const Timeline& timeline, std::size_t index,
                                 std::size_t length) const;
+  [[nodiscard]] bool is_ever_near(const Timeline& timeline, const Thresholds& thresholds) const;
   [[nodiscard]] std::size_t confirming_length(Reason reason, const Timeline& timeline,
                                               const Standards& standards) const;
   [[nodiscard]] bool lingers(Reason reason, std::size_t length, const Timeline& timeline,
