@@ -24,12 +24,12 @@ Analysis::Analysis(std::string server, const Settings& settings)
       top_(settings.top),
       thresholds_(settings.thresholds),
       recorder_(settings.pattern_rules),
-      window_(std::chrono::duration<double>(settings.window).count(), settings.top,
-              keys_kept(settings)),
+      whole_run_(settings.duration.has_value()),
+      window_(whole_run_ ? std::nullopt
+                         : std::optional(std::chrono::duration<double>(settings.window).count()),
+              settings.top, keys_kept(settings)),
       detector_(settings.thresholds),
-      spells_(settings.duration ? std::nullopt : std::optional(kSpellMemory)) {
-  if (settings.duration) whole_run_.emplace(std::nullopt, settings.top, keys_kept(settings));
-}
+      spells_(whole_run_ ? std::nullopt : std::optional(kSpellMemory)) {}
 
 std::vector<Change> Analysis::end_tick(double seconds, double cpu_seconds, WallTime now) {
   std::vector<Change> changes;
@@ -63,7 +63,6 @@ void Analysis::finish(double seconds, double cpu_seconds) {
 void Analysis::file_slot() {
   const Summary& slot = recorder_.slot();
   window_.add(slot);
-  if (whole_run_) whole_run_->add(slot);
   trends_.add(slot);
   clients_ = slot.rankings[kClients].rows().size();
   total_.merge(slot.server);
@@ -72,11 +71,17 @@ void Analysis::file_slot() {
   recorder_.reopen();
 }
 
-KeyView Analysis::key_view(const Detector::Finding& finding) const {
+KeyView Analysis::latest_figures(const KeyName& name) const {
   const Summary& slot = recorder_.slot();
-  const KeyTally* open = slot.keys.find(finding.key.id);
-  KeyView key = open ? open->view(open->count(), slot.server.seconds, slot.server.accesses)
-                     : window_.view_of(finding.key.id).value_or(KeyView{.name = finding.key});
+  if (const KeyTally* open = slot.keys.find(name.id))
+    return open->view(open->count(), slot.server.seconds, slot.server.accesses);
+  // A whole run's average would understate a key that took off late.
+  if (const Spell* spell = spells_.find(name.id); spell && whole_run_) return spell->key;
+  return window_.view_of(name.id).value_or(KeyView{.name = name});
+}
+
+KeyView Analysis::key_view(const Detector::Finding& finding) const {
+  KeyView key = latest_figures(finding.key);
   key.verdict = finding.verdict;
   if (key.verdict.heat == Heat::hot) key.advice = advise(key, clients_, thresholds_);
   return key;
@@ -103,7 +108,7 @@ ServerView Analysis::view() const {
   for (const auto& [id, verdict] : verdicts)
     if (verdict.heat == Heat::hot || !whole_run_) flagged.push_back(id);
 
-  ServerView view = (whole_run_ ? *whole_run_ : window_).view(flagged);
+  ServerView view = window_.view(flagged);
   for (KeyView& key : view.keys) {
     if (const auto found = verdicts.find(key.name.id); found != verdicts.end())
       key.verdict = found->second;

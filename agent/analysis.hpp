@@ -38,6 +38,7 @@ class Analysis {
   void rename(std::string server) { server_ = std::move(server); }
 
  private:
+  [[nodiscard]] KeyView latest_figures(const KeyName& name) const;
   [[nodiscard]] KeyView key_view(const Detector::Finding& finding) const;
   [[nodiscard]] Change change_from(const Detector::Finding& finding, WallTime now) const;
   void file_slot();
@@ -46,8 +47,8 @@ class Analysis {
   std::size_t top_;
   Thresholds thresholds_;
   SlotRecorder recorder_;
+  bool whole_run_;
   Window window_;
-  std::optional<Window> whole_run_;
   Trends trends_;
   Detector detector_;
   SpellBook spells_;

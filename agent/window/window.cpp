@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kBuckets = 20;
 constexpr double kClockSlack = 0.2;  // seconds; slots end on a tick, so their lengths vary a little
-constexpr std::size_t kLeastDetailed = 128;
+constexpr std::size_t kAmpleDetailed = 128;
 // Every key keeps its count while the window has at most this many. Beyond that, a bucket counts
 // only keys that have about a thousandth of its load or more.
 constexpr std::size_t kMostExactKeys = Summary::kMostKeys;
@@ -18,7 +18,7 @@ constexpr std::size_t kPeerSlots = 100;  // the detector compares a hash slot wi
 constexpr std::size_t kMostCandidates = 100;
 constexpr double kLeastCandidateQps = 10;
 constexpr double kCandidateDeviations = 3;
-static_assert(kMostCandidates <= kLeastDetailed, "a candidate's name comes from its details");
+static_assert(kMostCandidates <= kAmpleDetailed, "a candidate's name comes from its details");
 
 void sort_and_deduplicate(std::vector<std::uint64_t>& ids) {
   std::ranges::sort(ids);
@@ -101,15 +101,22 @@ std::vector<std::uint64_t> Window::book_volumes(const Summary& summary, Bucket& 
   bucket.volumes.assign(keys.begin(), keys.end());
 
   std::vector<std::uint64_t> detailed;
-  choose(keys, kLeastDetailed, by_load, detailed);
+  // Keys too light to be candidates need only fill the rankings. That spares a quiet server's
+  // memory.
+  const double floor = kLeastCandidateQps * summary.server.seconds;
+  const auto heavy =
+      std::ranges::count_if(keys, [&](const KeyVolume& key) { return by_load(key) >= floor / 2; });
+  const std::size_t count =
+      std::max(top_, std::min(std::max<std::size_t>(heavy, 2 * top_), kAmpleDetailed));
+  choose(keys, std::min(count, kAmpleDetailed), by_load, detailed);
   for (KeyVolume& key : keys) {
     Volume& total = volumes_[key.id];
     total.count += key.volume.count;
     total.bytes += key.volume.bytes;
     key.volume = total;
   }
-  choose(keys, std::max(top_, kLeastDetailed), by_count, detailed);
-  choose(keys, std::max(top_, kLeastDetailed), by_bytes, detailed);
+  choose(keys, count, by_count, detailed);
+  choose(keys, count, by_bytes, detailed);
   sort_and_deduplicate(detailed);
   return detailed;
 }
