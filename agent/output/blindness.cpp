@@ -35,8 +35,8 @@ std::array<Cause, 4> causes(const ServerView& server) {
        server.uses_io_uring
            ? "cannot be read, because the server uses io_uring; use the server's own tools, or "
              "have it use read and write."
-           : "was unparsed, so its keys are unknown; clients that send inline commands or turn "
-             "replies off need --exact, and must connect after the agent starts."},
+           : "was unparsed, so its keys are unknown; if clients send inline commands or turn "
+             "replies off, they need --exact, and must connect after the agent starts."},
       {lost,
        "was lost because the agent fell behind, so counts are too low; if that lasts, give the "
        "agent more CPU time, and leave out --exact if it is set."},

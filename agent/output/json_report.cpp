@@ -108,9 +108,11 @@ Json slot_json(const SlotView& slot) {
   return object;
 }
 
-Json coverage_json(const Coverage& coverage) {
+Json coverage_json(const ServerView& server) {
+  const Coverage& coverage = server.coverage;
   Json object;
   object["sample_ratio"] = coverage.sample_ratio;
+  object["unseen_ratio"] = unseen_share(server);
   object["parsed_bytes"] = whole(coverage.parsed_bytes);
   object["lost_samples"] = whole(coverage.lost_samples);
   object["unparsed_bytes"] = whole(coverage.unparsed_bytes);
@@ -131,7 +133,7 @@ Json server_json(const ServerView& server, Naming naming) {
   object["bytes_in"] = whole(server.bytes_in);
   object["bytes_out"] = whole(server.bytes_out);
   object["cpu_share"] = server.cpu_share;
-  object["coverage"] = coverage_json(server.coverage);
+  object["coverage"] = coverage_json(server);
   object["warnings"] = blindness_warnings(server);
   object["keys"] = array_of(server.keys, [&](const KeyView& key) { return key_json(key, naming); });
   object["patterns"] = array_of(server.patterns, pattern_json);
