@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <thread>
 #include <utility>
 
 #include "model/failure.hpp"
@@ -11,6 +12,8 @@ namespace {
 
 // Where taking the probes off costs about as much as this, a shorter look would be poor value.
 constexpr double kLeastSlowLookSeconds = 0.09;
+// A look ends with a tick. One that starts this late in it is short, so there can be many.
+constexpr double kLateStartSeconds = 0.035;
 // After this long, the last look no longer says what the traffic holds.
 constexpr double kStaleSeconds = 10;
 
@@ -23,16 +26,17 @@ bool is_done(const std::future<Result>& work) {
 
 TlsReader::TlsReader(const Probes& probes, hk_server& server, std::string library, bool always_on)
     : probes_(probes), server_(server), library_(std::move(library)), always_on_(always_on) {
-  start_reading();
+  start_reading({});
   take_links();
 }
 
 TlsReader::~TlsReader() { stop_reading(); }
 
-void TlsReader::start_reading() {
+void TlsReader::start_reading(std::chrono::duration<double> delay) {
   state_ = State::attaching;
   seconds_read_ = 0;
-  attaching_ = std::async(std::launch::async, [this] {
+  attaching_ = std::async(std::launch::async, [this, delay] {
+    std::this_thread::sleep_for(delay);
     auto links = probes_.attach_to_tls(static_cast<int>(server_.pid), library_);
     ++std::atomic_ref(server_.tls_epoch);
     std::atomic_ref(server_.flags) |= HK_SERVER_READING_TLS;
@@ -66,13 +70,14 @@ std::uint64_t TlsReader::advance(const Tick& tick, SampleSink& sink) {
   const bool slow = probes_.uprobe_kind() == UprobeKind::perf_event;
   const bool probed = state_ == State::detaching ? slow : state_ != State::off;
   budget_.update({tick.seconds, tick.server_cpu_seconds, wire_bytes}, probed);
-  seconds_since_look_ = state_ == State::reading ? 0 : seconds_since_look_ + tick.seconds;
+  seconds_since_look_ += tick.seconds;
   bytes_read_ += tick.decrypted_bytes;
   const bool wanted = !tick.paused && (always_on_ || budget_.allows_probes());
 
   if (state_ == State::attaching && is_done(attaching_)) take_links();
   if (state_ == State::reading) {
     seconds_read_ += tick.seconds;
+    seconds_since_look_ = 0;
     if (!wanted && (!slow || seconds_read_ >= kLeastSlowLookSeconds)) stop_reading();
   } else if (state_ == State::detaching) {
     replay_.renew(std::exchange(bytes_read_, 0));  // a tick on, the ring holds none of its samples
@@ -81,7 +86,7 @@ std::uint64_t TlsReader::advance(const Tick& tick, SampleSink& sink) {
       state_ = State::off;
     }
   } else if (state_ == State::off && wanted && obstacle_.empty()) {
-    start_reading();
+    start_reading(std::chrono::duration<double>(slow ? 0 : kLateStartSeconds));
   }
 
   const bool stood_in = obstacle_.empty() && seconds_since_look_ < kStaleSeconds &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <future>
 #include <string>
@@ -40,7 +41,7 @@ class TlsReader {
  private:
   enum class State : std::uint8_t { off, attaching, reading, detaching };
 
-  void start_reading();
+  void start_reading(std::chrono::duration<double> delay);
   void take_links();
 
   const Probes& probes_;

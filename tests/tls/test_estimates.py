@@ -51,6 +51,17 @@ def test_the_estimate_follows_the_load_and_stops_with_it(server, watch):
     assert report.counts == pytest.approx({"most": served * 0.75, "rest": served / 4}, rel=0.1)
 
 
+def test_short_looks_keep_the_estimate_from_going_stale(server, watch):
+    agent = watch(server, sampling=["--tls"])
+    client = server.connect_tls()
+    deadline = time.monotonic() + 14  # a look stands in for 10 s
+    while time.monotonic() < deadline:
+        client.call("GET", "steady")
+    report = agent.report()
+    assert report.coverage["unseen_ratio"] < 0.05
+    assert report.counts["steady"] == pytest.approx(server.command_calls()["get"], rel=0.15)
+
+
 def test_plain_clients_stay_sampled_while_the_probes_are_on(hook, server, watch):
     agent = watch(server, sampling=["--tls", "--sample-every", 4])
     client = server.connect()
