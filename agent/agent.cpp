@@ -80,7 +80,7 @@ Agent::Progress Agent::advance() {
 void Agent::end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>& changes) {
   const double seconds = take_seconds(last_tick_, now);
   const WallTime wall_time = std::chrono::system_clock::now();
-  capture_.share_out(governor_.restraint());
+  capture_.share_out();
   for (auto& [label, server] : servers_) {
     double cpu_seconds = 0;
     if (!server.exited) {
@@ -114,6 +114,7 @@ void Agent::govern(Clock::time_point now) {
   governor_.update({take_seconds(last_slot_, now),
                     cpu_seconds - std::exchange(own_cpu_seconds_, cpu_seconds), resident_bytes()},
                    budget);
+  capture_.restrain(governor_.restraint());
 }
 
 void Agent::finish() {

@@ -6,13 +6,15 @@
 #include "sampling.h"
 #include "sockets.h"
 
-enum { SHORT_CALLS_PER_TIMED = 4, UNATTENDED_PERIOD = 64, CIPHERTEXT_READ_NS = 150 };
+enum { SHORT_CALL_BYTES = 1024, SHORT_CALLS_PER_TIMED = 4 };
+enum { UNATTENDED_PERIOD = 64, CIPHERTEXT_READ_NS = 150 };
 
 HK_INLINE void set_followed(const struct call* call, struct connection* connection, bool followed) {
   if (!connection->is_tcp) connection->gaps_seen = *gap_count(call);
-  if (followed == connection->followed) return;
-  connection->followed = followed;
+  if (followed == connection->head.followed) return;
+  connection->head.followed = followed;
   const __u32 index = call->socket_hash & (FOLLOWED_COUNTERS - 1);
+  connection->head.counter = index;
   const __u32 one = 1U << (8 * (index % 4)); /* atomic additions come in whole words */
   __sync_fetch_and_add(&followed_counts[index / 4], followed ? one : -one);
 }
@@ -23,12 +25,13 @@ HK_INLINE struct hk_scratch* begin_parsing(const struct call* call,
   struct hk_scratch* scratch = hk_scratch_of(lane);
   if (!scratch) return 0;
   struct hk_chunk* chunk = &scratch->output.chunk;
-  chunk->time_ns = bpf_ktime_get_ns();
+  chunk->time_ns = call->time_ns;
   chunk->connection = connection->inode;
   chunk->draw = call->server->random >> 16;
   chunk->pid = call->server->pid;
   chunk->decrypted = lane == LANE_TLS;
   __builtin_memcpy(__builtin_assume_aligned(chunk->address, 8), connection->address, 16);
+  scratch->thinning = lane == LANE_TLS ? 1 : call->server->thinning;
   scratch->stream = connection->stream;
   hk_open_input(&scratch->input, call->buffer, call->size, vectored);
   return scratch;
@@ -55,10 +58,11 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
   set_followed(call, connection,
                hk_needs_next_write(stream) || hk_needs_next_read(stream, call->server->period));
   book_losses(call->server, &scratch->losses);
+  if (!(call->server->flags & HK_SERVER_FOLLOWS_LOAD)) return;
   struct hk_server_counters* counters = &call->server->counters;
   /* Reading the clock is a good part of a short call's cost, so only some are timed. */
-  const __u64 began = scratch->output.chunk.time_ns;
-  const bool is_short = call->size < HK_WINDOW_BYTES;
+  const __u64 began = call->time_ns;
+  const bool is_short = call->size < SHORT_CALL_BYTES;
   if (is_short && (began * 0x9E3779B97F4A7C15ULL >> 32) % SHORT_CALLS_PER_TIMED) return;
   const __u64 calls = is_short ? SHORT_CALLS_PER_TIMED : 1;
   add_to(&counters->spent_ns, (bpf_ktime_get_ns() - began) * calls);
@@ -69,23 +73,33 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
  * and no earlier read can have gone by. `earlier` is what had the same id before, if anything. */
 HK_INLINE bool unix_read_first_bytes(const struct call* call, __u64 inode,
                                      const struct connection* earlier) {
-  const bool no_gap =
-      earlier ? earlier->followed || earlier->gaps_seen == *gap_count(call) : *gap_count(call) == 0;
+  const bool no_gap = earlier ? earlier->head.followed || earlier->gaps_seen == *gap_count(call)
+                              : *gap_count(call) == 0;
   return no_gap && (call->server->flags & HK_SERVER_OLDER_SOCKETS_LISTED) &&
          !bpf_map_lookup_elem(&older_sockets, &inode);
 }
 
 static const struct connection blank_connection = {0};
 
+/* Short connections keep getting the same ids, and reusing an entry spares the map's locks. */
+HK_INLINE struct connection* blank_entry(const struct call* call, struct connection* earlier) {
+  if (earlier) {
+    set_followed(call, earlier, false);
+    *earlier = (struct connection){0};
+    return earlier;
+  }
+  const __u64 id = call->socket_id;
+  bpf_map_update_elem(&connections, &id, &blank_connection, BPF_ANY);
+  return bpf_map_lookup_elem(&connections, &id);
+}
+
 HK_INLINE struct connection* open_connection(const struct call* call,
                                              struct socket_identity identity,
                                              struct connection* earlier, bool* at_first_byte) {
   const bool young = unix_read_first_bytes(call, identity.inode, earlier);
-  if (earlier) set_followed(call, earlier, false);
-  const __u64 id = call->socket_id;
-  bpf_map_update_elem(&connections, &id, &blank_connection, BPF_ANY);
-  struct connection* connection = bpf_map_lookup_elem(&connections, &id);
+  struct connection* connection = blank_entry(call, earlier);
   if (!connection) return 0;
+  connection->head.pid = call->server->pid;
   connection->inode = identity.inode;
   describe_socket(connection, identity.sock, call->server);
   if (connection->is_tcp) {
@@ -101,7 +115,7 @@ HK_INLINE struct connection* open_connection(const struct call* call,
 HK_INLINE bool missed_a_read(const struct call* call, struct connection* connection,
                              struct socket_identity identity) {
   if (!connection->is_tcp)
-    return !connection->followed && connection->gaps_seen != *gap_count(call);
+    return !connection->head.followed && connection->gaps_seen != *gap_count(call);
   const __u32 expected = connection->next_tcp_sequence;
   connection->next_tcp_sequence = identity.tcp_sequence;
   return connection->next_tcp_sequence - call->size != expected;
@@ -125,7 +139,7 @@ HK_INLINE bool counts_as_client(const struct connection* connection) {
 HK_INLINE void tie_session_to_socket(const struct call* call, struct connection* connection) {
   const struct tls_call* running = running_tls_call(call->server);
   if (!running) return;
-  const struct tls_session session = {running->ssl, call->server->pid};
+  const struct hk_tls_session session = {running->ssl, call->server->pid};
   const __u64 id = call->socket_id;
   const __u64* tied = bpf_map_lookup_elem(&tls_sockets, &session);
   if (!tied || *tied != id) bpf_map_update_elem(&tls_sockets, &session, &id, BPF_ANY);
@@ -158,7 +172,7 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
   const bool needed =
       same && !connection->is_tls && hk_needs_next_read(&connection->stream, call->server->period);
   if (!call->weight && !needed) {
-    if (connection && connection->followed) {
+    if (connection && connection->head.followed) {
       hk_lose_position(&connection->stream);
       set_followed(call, connection, false);
     }
@@ -182,7 +196,7 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
   struct hk_scratch* scratch = begin_parsing(call, connection, LANE_READ, false);
   if (!scratch) return;
   if (missed_a_read(call, connection, identity)) hk_lose_position(&scratch->stream);
-  hk_take_read(LANE_READ, call->weight, at_first_byte);
+  hk_take_read(scratch, LANE_READ, call->weight, at_first_byte);
   /* A handshake holds no requests, and the uprobes will read those that follow it. Under
    * sampling, its first bytes may have gone by unseen. */
   const bool may_be_handshake = connection->tls_unread || call->weight > 1;
@@ -195,13 +209,12 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
 
 /* A read always comes first and has checked the socket's identity. */
 HK_INLINE void take_write(struct call* call, bool vectored) {
+  call->time_ns = bpf_ktime_get_ns();
   const __u64 id = call->socket_id;
   struct connection* connection = bpf_map_lookup_elem(&connections, &id);
   if (!connection || connection->is_tls || !hk_needs_next_write(&connection->stream)) return;
-  if (!call->server) call->server = current_server();
-  if (!call->server) return;
-  const struct hk_scratch* scratch = begin_parsing(call, connection, LANE_WRITE, vectored);
+  struct hk_scratch* scratch = begin_parsing(call, connection, LANE_WRITE, vectored);
   if (!scratch) return;
-  hk_take_write(LANE_WRITE);
+  hk_take_write(scratch, LANE_WRITE);
   end_parsing(call, connection, scratch);
 }

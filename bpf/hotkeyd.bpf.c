@@ -16,6 +16,14 @@ HK_INLINE const struct pt_regs* current_registers(void) {
   return (const struct pt_regs*)bpf_task_pt_regs(bpf_get_current_task_btf());
 }
 
+/* Recent kernels compile this helper to a load, where bpf_get_current_pid_tgid() stays a call. */
+HK_INLINE struct hk_server* socket_server(void) {
+  return server_with(bpf_get_current_task_btf()->tgid);
+}
+
+/* A reset ends a connection as the end of the stream does. Other errors stay negative. */
+HK_INLINE int size_of(int result) { return result == -ECONNRESET ? 0 : result; }
+
 HK_INLINE __u32 spread(__u32 number) { return number * 0x9E3779B1U >> 16; }
 
 HK_INLINE struct call socket_call(const __u64* arguments) {
@@ -23,16 +31,17 @@ HK_INLINE struct call socket_call(const __u64* arguments) {
   __u32 lower = arguments[0];
   asm("%0 = %1" : "=w"(lower) : "w"(lower));
   return (struct call){
-      .socket_id = arguments[0], .socket_hash = spread(lower >> 6), .size = arguments[1]};
+      .socket_id = arguments[0], .socket_hash = spread(lower >> 6), .size = size_of(arguments[1])};
 }
 
 SEC("tp_btf/sock_recv_length")
 int on_socket_read(const __u64* arguments) {
-  if ((int)arguments[1] < 0 || (arguments[2] & MSG_PEEK)) return 0;
+  struct hk_server* server = socket_server();
+  if (!server || (arguments[2] & MSG_PEEK)) return 0;
   struct call call = socket_call(arguments);
   struct sock* sock = (struct sock*)arguments[0];
-  call.server = current_server();
-  if (!call.server || !consider_read(&call, sock->sk_protocol == IPPROTO_TCP)) return 0;
+  call.server = server;
+  if ((int)call.size < 0 || !consider_read(&call, sock->sk_protocol == IPPROTO_TCP)) return 0;
 
   const struct pt_regs* registers = current_registers();
   if (is_read(CALL_NUMBER(registers))) call.buffer = CALL_BUFFER(registers);
@@ -44,6 +53,8 @@ SEC("tp_btf/sock_send_length")
 int on_socket_write(const __u64* arguments) {
   struct call call = socket_call(arguments);
   if ((int)call.size <= 0 || !may_be_followed(&call)) return 0;
+  call.server = socket_server();
+  if (!call.server) return 0;
 
   const struct pt_regs* registers = current_registers();
   const int number = CALL_NUMBER(registers);
@@ -56,8 +67,9 @@ SEC("tp_btf/sys_exit")
 int on_system_call(const __u64* arguments) {
   const struct pt_regs* registers = (const struct pt_regs*)arguments[0];
   const int number = CALL_NUMBER(registers);
-  const long size = (long)arguments[1];
-  if (size < 0 || !(is_read(number) || is_write(number))) return 0;
+  if (!is_read(number) && !is_write(number)) return 0;
+  const int size = size_of(arguments[1]);
+  if (size < 0) return 0;
   struct call call = {.server = current_server(), .size = size};
   if (!call.server) return 0;
   const __u32 descriptor = CALL_DESCRIPTOR(registers);

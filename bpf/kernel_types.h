@@ -5,6 +5,7 @@
 #include <linux/types.h>
 
 enum { AF_UNIX = 1, AF_INET = 2, AF_INET6 = 10 };
+enum { ECONNRESET = 104 };
 enum { SOCK_STREAM = 1, IPPROTO_TCP = 6, MSG_PEEK = 2, S_IFMT = 0170000, S_IFSOCK = 0140000 };
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -24,6 +25,7 @@ struct files_struct {
   struct fdtable* fdt;
 };
 struct task_struct {
+  int tgid;
   struct files_struct* files;
 };
 struct in6_addr {

@@ -13,6 +13,7 @@
 enum lane { LANE_READ, LANE_WRITE, LANE_TLS, LANES };
 
 struct connection {
+  struct hk_connection_head head;
   __u64 inode;     /* tells a new socket from an old one at the same address or descriptor */
   __u32 gaps_seen; /* its gap count when the last run ended */
   __u32 next_tcp_sequence;
@@ -21,7 +22,6 @@ struct connection {
   bool tls_unread; /* no plaintext has been read yet */
   bool is_client;
   bool is_tcp;
-  bool followed;
   __u8 address[16] __attribute__((aligned(8)));
   struct hk_stream stream;
 };
@@ -33,7 +33,7 @@ struct hk_server_table server_table = {0};
  * lookup or feign a gap, and never hide one. */
 enum { FOLLOWED_COUNTERS = 1 << 12, GAP_COUNTERS = 1 << 14 };
 /* How many of the sockets are in a run, a byte each, so that all of it takes one TLB entry. */
-static __u32 followed_counts[FOLLOWED_COUNTERS / 4] __attribute__((aligned(4096)));
+__u32 followed_counts[FOLLOWED_COUNTERS / 4] __attribute__((aligned(4096)));
 /* Changes whenever a read goes by unseen. TCP sockets can do without, as they count their bytes. */
 static __u32 gap_counts[GAP_COUNTERS];
 
@@ -75,16 +75,11 @@ struct {
   __type(value, struct tls_call);
 } tls_calls SEC(".maps");
 
-struct tls_session {
-  __u64 ssl;
-  __u64 pid;
-};
-
 /* The socket that each session last read from. */
 struct {
   __uint(type, BPF_MAP_TYPE_LRU_HASH);
   __uint(max_entries, HK_MAX_CONNECTIONS);
-  __type(key, struct tls_session);
+  __type(key, struct hk_tls_session);
   __type(value, __u64);
 } tls_sockets SEC(".maps");
 

@@ -21,10 +21,10 @@ HK_INLINE void parse_plaintext(struct call* call, struct connection* connection,
     connection->tls_epoch = call->server->tls_epoch;
   }
   if (!writes) {
-    hk_take_read(LANE_TLS, 1, connection->tls_unread);
+    hk_take_read(scratch, LANE_TLS, 1, connection->tls_unread);
     connection->tls_unread = false;
   } else if (hk_needs_next_write(&scratch->stream)) {
-    hk_take_write(LANE_TLS);
+    hk_take_write(scratch, LANE_TLS);
   } else {
     hk_begin_call(scratch, 0);
   }
@@ -42,7 +42,7 @@ HK_INLINE void leave_tls_call(int result) {
   bpf_map_delete_elem(&tls_calls, &thread);
   if (result <= 0) return;
 
-  const struct tls_session session = {entered.ssl, call.server->pid};
+  const struct hk_tls_session session = {entered.ssl, call.server->pid};
   const __u64* socket_id = bpf_map_lookup_elem(&tls_sockets, &session);
   struct connection* connection = socket_id ? bpf_map_lookup_elem(&connections, socket_id) : 0;
   struct hk_scratch* scratch = hk_scratch_of(LANE_TLS);
@@ -50,6 +50,7 @@ HK_INLINE void leave_tls_call(int result) {
 
   /* Unlike a tracepoint's program, a uprobe's can be preempted by itself. */
   call.buffer = entered.buffer;
+  call.time_ns = bpf_ktime_get_ns();
   __sync_fetch_and_add(&scratch->users, 1);
   if (*(const volatile __u32*)&scratch->users == 1) {
     parse_plaintext(&call, connection, entered.writes);

@@ -56,8 +56,8 @@ void Backlog::end_key(std::uint32_t length) {
 
 void Backlog::end_request(hk_command_record record, std::uint64_t time_ns) {
   const auto end = static_cast<std::uint32_t>(keys_.size());
-  const bool lost_keys = record.keys > end - open_keys_;
-  if (lost_keys) record.keys = end - open_keys_;
+  const std::uint32_t lost_keys = record.keys - std::min(record.keys, end - open_keys_);
+  record.keys -= lost_keys;
   requests_.push_back({record, open_keys_, lost_keys, time_ns});
   open_keys_ = end;
 }

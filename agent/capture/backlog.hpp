@@ -22,7 +22,7 @@ class Backlog {
   struct Request {
     hk_command_record record;  // `keys` is how many are held
     std::uint32_t first_key;
-    bool lost_keys;
+    std::uint32_t lost_keys;
     std::uint64_t time_ns;
   };
   struct Reply {
@@ -52,7 +52,6 @@ class Backlog {
     return std::span(elements_).subspan(reply.first_element, reply.elements);
   }
 
-  [[nodiscard]] std::size_t key_bytes() const { return key_bytes_.size(); }
   [[nodiscard]] bool empty() const;
   [[nodiscard]] std::size_t memory() const;
 

@@ -14,12 +14,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// What all servers share. Alone, a server holds the agent to about 2% of a core.
-constexpr double kSamplesPerSecond = 14'000;
-// Each further server adds enough to tell a key at the rate threshold from noise.
+// All servers share one intake. Each further one adds enough to tell a key at the rate threshold
+// from noise.
 constexpr double kSamplesPerFurtherServer = 1'000;
 // How the cost of a sample divides between a request and its key.
 constexpr double kRequestPart = 0.25;
+// Hashing a name, and finding its slot and pattern, cost another sample for every so many bytes.
+constexpr double kKeyBytesPerSample = 192;
 
 std::uint64_t monotonic_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -44,11 +45,12 @@ Capture::Capture(const Settings& settings, SampleSink& sink)
 bool Capture::watch(int pid, const Ports& ports) {
   hk_server* shared =
       add_server(probes_.servers(), {.pid = static_cast<std::uint32_t>(pid),
-                                     .period = fixed_period_.value_or(1),
+                                     .period = restraint_.paused ? 0 : fixed_period_.value_or(1),
                                      .flags = fixed_period_ ? 0U : __u32{HK_SERVER_FOLLOWS_LOAD},
                                      .port = ports.client,
                                      .bus_port = ports.cluster_bus,
                                      .random = std::random_device{}()});
+  departed_.erase(pid);
   if (shared) watched_[pid].shared = shared;
   return shared != nullptr;
 }
@@ -73,6 +75,7 @@ void Capture::unwatch(int pid) {
   remove_server(probes_.servers(), *watched.shared);
   for (const std::uint64_t inode : watched.older_sockets) probes_.set_older_socket(inode, false);
   watched_.erase(pid);
+  departed_.insert(pid);
 }
 
 void Capture::read_tls(int pid, const TlsLibrary& library) {
@@ -118,7 +121,8 @@ void Capture::take_key(const RequestSample& request, const KeySample& key) {
   if (found == watched_.end()) return;
   Watched& watched = found->second;
   if (!request.decrypted)
-    watched.samples += 1 - kRequestPart;
+    watched.samples +=
+        1 - kRequestPart + (static_cast<double>(key.captured.size()) / kKeyBytesPerSample);
   else if (watched.tls && !exact_)
     watched.tls->replay().keep_key(request, key);
   sink_.take_key(request, key);
@@ -131,6 +135,7 @@ void Capture::take_blindness(int pid, const Blindness& blindness) {
 std::chrono::milliseconds Capture::drain() {
   const std::size_t bytes = probes_.drain();
   decoder_.expire(monotonic_ns());
+  if (!departed_.empty()) probes_.forget_connections_of(std::exchange(departed_, {}));
   if (bytes > HK_RING_BYTES / 4) return 0ms;
   // Without sampling, a pipelining client can fill the ring in 40 ms.
   return fixed_period_ || bytes > HK_RING_BYTES / 32 ? 10ms : 50ms;
@@ -138,18 +143,23 @@ std::chrono::milliseconds Capture::drain() {
 
 bool Capture::is_active(int pid) const {
   const Watched& watched = watched_.at(pid);
-  return watched.samples > 0 || watched.control.period() > 1 || watched.tls;
+  return watched.samples > 0 || watched.control.rate().weight() > 1 || watched.tls;
 }
 
-void Capture::share_out(const Restraint& restraint) {
+void Capture::restrain(const Restraint& restraint) {
   restraint_ = restraint;
+  if (!restraint.paused) return;
+  for (const auto& [pid, watched] : watched_) std::atomic_ref(watched.shared->period).store(0);
+}
+
+void Capture::share_out() {
   std::vector<double> demands;
   demands.reserve(watched_.size());
   for (const auto& [pid, watched] : watched_)
     if (watched.control.demand() >= 1) demands.push_back(watched.control.demand());
   const double further = std::max(static_cast<double>(demands.size()) - 1, 0.0);
-  const double total = kSamplesPerSecond + (kSamplesPerFurtherServer * further);
-  allowance_ = std::min(fair_share(std::move(demands), total), kSamplesPerSecond);
+  const double total = kMostSamplesPerSecond + (kSamplesPerFurtherServer * further);
+  allowance_ = std::min(fair_share(std::move(demands), total), kMostSamplesPerSecond);
 }
 
 void Capture::account_for_unseen(int pid, Watched& watched, double seconds,
@@ -179,12 +189,13 @@ void Capture::regulate(int pid, double seconds, double server_cpu_seconds) {
       .samples = std::exchange(watched.samples, 0),
       .reads = static_cast<double>(growth(shared.counters.reads, watched.seen.reads))};
 
-  std::uint32_t period = 0;
-  if (!restraint_.paused)
-    period = fixed_period_ ? *fixed_period_ * restraint_.slowdown
-                           : watched.control.update(usage, allowance_ / restraint_.slowdown);
-  std::atomic_ref(shared.period).store(period);
-  std::atomic_ref(shared.reads_per_draw).store(watched.control.reads_per_draw());
+  if (restraint_.paused) return;
+  if (!fixed_period_) watched.control.update(usage, allowance_ / restraint_.slowdown);
+  const SamplingRate& rate = watched.control.rate();
+  std::atomic_ref(shared.period)
+      .store(fixed_period_ ? *fixed_period_ * restraint_.slowdown : rate.period);
+  std::atomic_ref(shared.thinning).store(rate.thinning);
+  std::atomic_ref(shared.reads_per_draw).store(rate.reads_per_draw);
 }
 
 void Capture::finish() {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,8 +43,10 @@ class Capture : private SampleSink {
   std::chrono::milliseconds drain();
   // Whether regulate() needs the server's CPU time in this tick. Asking has a cost.
   [[nodiscard]] bool is_active(int pid) const;
+  // A pause holds at once, so that it is never announced while samples still come.
+  void restrain(const Restraint& restraint);
   // Once a tick: share_out(), then regulate() for each server.
-  void share_out(const Restraint& restraint);
+  void share_out();
   void regulate(int pid, double seconds, double server_cpu_seconds);
   // Stops counting, and delivers all that is under way.
   void finish();
@@ -75,6 +78,7 @@ class Capture : private SampleSink {
   Decoder decoder_;
   Probes probes_;
   std::map<int, Watched> watched_;
+  std::set<int> departed_;  // since the last drain; one sweep of the maps serves them all
   Restraint restraint_;
   double allowance_ = 0;  // samples a second, for any one server
 };

@@ -28,6 +28,17 @@ std::uint32_t bytes_left(std::uint32_t total, std::span<const hk_reply_record> e
   return total;
 }
 
+// Keys go missing when the ring is full, or when there are too many to hold.
+std::uint32_t bytes_of_lost_keys(const Backlog& backlog, const Backlog::Request& request) {
+  const std::uint64_t lost = request.lost_keys;
+  if (lost == 0) return 0;
+  std::uint32_t unexplained = request.record.bytes;
+  for (const Backlog::Key& key : backlog.keys_of(request))
+    unexplained -= std::min(unexplained, key.length);
+  return std::min<std::uint32_t>(unexplained,
+                                 request.record.bytes * lost / (lost + request.record.keys));
+}
+
 }  // namespace
 
 void Conversation::settle(const Context& context) {
@@ -124,6 +135,10 @@ void Conversation::report(const Context& context, const Backlog& backlog,
   if (about_client) apply_to_client(context.client, backlog, request, answer);
   if (request.record.weight == 0 || (repeated && answer.pairing == Pairing::waiting)) return;
 
+  const std::uint32_t lost_bytes = bytes_of_lost_keys(backlog, request);
+  if (lost_bytes != 0 && !repeated)
+    context.sink.take_blindness(
+        context.client.pid, {.unparsed_bytes = std::uint64_t{lost_bytes} * request.record.weight});
   RequestSample sample{.pid = context.client.pid,
                        .command = &entry.command,
                        .weight = request.record.weight,
@@ -131,7 +146,7 @@ void Conversation::report(const Context& context, const Backlog& backlog,
                        .repeated = repeated,
                        .decrypted = context.client.decrypted,
                        .pairing = answer.pairing,
-                       .bytes_in = request.record.bytes,
+                       .bytes_in = request.record.bytes - lost_bytes,
                        .bytes_out = answer.bytes,
                        .client = context.client.address,
                        .client_name = context.client.name,

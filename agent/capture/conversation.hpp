@@ -53,7 +53,6 @@ class Conversation {
   [[nodiscard]] std::span<const Backlog::Request> uncounted() const {
     return waiting().subspan(counted_);
   }
-  [[nodiscard]] std::size_t open_key_bytes() const { return backlog_.key_bytes(); }
   [[nodiscard]] bool empty() const { return backlog_.empty() && queued_.empty(); }
   [[nodiscard]] std::size_t memory() const { return backlog_.memory() + queued_.memory(); }
 

@@ -169,13 +169,10 @@ void Decoder::shed_waiting_bytes() {
   for (const std::uint64_t id : ids) {
     if (waiting_bytes_ <= most_waiting_bytes_ / 2) break;
     Connection& connection = connections_.at(id);
-    if (connection.conversation->waiting().empty()) {
-      sink_.take_blindness(connection.client.pid,
-                           {.unparsed_bytes = connection.conversation->open_key_bytes()});
+    if (connection.conversation->waiting().empty())
       close(connection);
-    } else {
+    else
       give_up(connection);
-    }
     connection.conversation->shrink();
     connection.out_of_step = true;
     book(id, connection);

@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
@@ -51,6 +52,16 @@ Hook choose_hook(Hook wanted) {
     throw Failure("this kernel has no socket tracepoints, which came with Linux 6.3",
                   "leave out --hook, or use --hook syscall");
   return Hook::syscall;
+}
+
+// The hooks may change the map meanwhile, which restarts the walk; hence the bound.
+template <typename Key>
+std::vector<Key> keys_of(const bpf_map* map) {
+  std::vector<Key> keys;
+  for (Key next{}; keys.size() < bpf_map__max_entries(map); keys.push_back(next))
+    if (bpf_map__get_next_key(map, keys.empty() ? nullptr : &keys.back(), &next, sizeof(next)))
+      break;
+  return keys;
 }
 
 }  // namespace
@@ -99,6 +110,24 @@ void Probes::set_older_socket(std::uint64_t inode, bool older) {
     bpf_map__update_elem(map, &inode, sizeof(inode), &present, sizeof(present), BPF_ANY);
   else
     bpf_map__delete_elem(map, &inode, sizeof(inode), 0);
+}
+
+void Probes::forget_connections_of(const std::set<int>& pids) {
+  const bpf_map* connections = object_->maps.connections;
+  auto* followed_counts = reinterpret_cast<std::uint8_t*>(object_->bss->followed_counts);
+  std::vector<std::byte> entry(bpf_map__value_size(connections));
+  for (const std::uint64_t id : keys_of<std::uint64_t>(connections)) {
+    if (bpf_map__lookup_elem(connections, &id, sizeof(id), entry.data(), entry.size(), 0)) continue;
+    hk_connection_head head{};
+    std::memcpy(&head, entry.data(), sizeof(head));
+    if (!pids.contains(static_cast<int>(head.pid))) continue;
+    if (bpf_map__delete_elem(connections, &id, sizeof(id), 0) == 0 && head.followed)
+      --std::atomic_ref(followed_counts[head.counter]);
+  }
+  const bpf_map* sessions = object_->maps.tls_sockets;
+  for (const hk_tls_session& session : keys_of<hk_tls_session>(sessions))
+    if (pids.contains(static_cast<int>(session.pid)))
+      bpf_map__delete_elem(sessions, &session, sizeof(session), 0);
 }
 
 std::vector<int> Probes::take_arrivals() {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,6 +38,8 @@ class Probes {
   [[nodiscard]] UprobeKind uprobe_kind() const { return uprobe_kind_; }
   [[nodiscard]] hk_server_table& servers();
   void set_older_socket(std::uint64_t inode, bool older);
+  // Removes what the maps hold about the connections of these processes.
+  void forget_connections_of(const std::set<int>& pids);
   std::vector<int> take_arrivals();
   // Any thread may call this. Throws Failure.
   [[nodiscard]] std::vector<Uprobe> attach_to_tls(int pid, const std::string& library) const;

@@ -27,6 +27,12 @@ HK_INLINE void hk_expect_keys(struct hk_request* request, __u32 first, __u32 las
   request->last_key = last;
 }
 
+HK_INLINE __u32 hk_thin(struct hk_scratch* scratch, __u32 weight) {
+  if (scratch->thinning <= 1) return weight;
+  scratch->random = hk_next_random(scratch->random);
+  return hk_one_in(scratch->thinning, scratch->random) ? weight * scratch->thinning : 0;
+}
+
 /* Each place where a run could start decides afresh whether the requests from there on are in the
  * sample. So every request has exactly one chance, wherever it lies and however large it is. */
 HK_INLINE void hk_begin_request(struct hk_scratch* scratch) {
@@ -37,6 +43,7 @@ HK_INLINE void hk_begin_request(struct hk_scratch* scratch) {
       request->weight = scratch->read_weight;
     scratch->entry_passed = true;
   }
+  request->kept_weight = hk_thin(scratch, request->weight);
   request->bytes = request->index = request->keys = request->next_keyword = 0;
   request->command = request->flags = request->syntax.flags = request->syntax.grammar = 0;
   request->reply_mode =
@@ -152,7 +159,7 @@ HK_INLINE void hk_take_word(struct hk_request* request, struct hk_word word, __u
 
 HK_INLINE bool hk_at_key(const struct hk_request* request) {
   return request->index == request->next_key && request->index <= request->last_key &&
-         (request->weight || request->flags);
+         (request->kept_weight || request->flags);
 }
 
 HK_INLINE void hk_end_key(struct hk_scratch* scratch, const __u8* last_piece, __u32 size) {
@@ -186,7 +193,7 @@ HK_INLINE void hk_end_request(struct hk_scratch* scratch) {
                                         .flags = request->flags | (silent ? HK_REQUEST_SILENT : 0),
                                         .command = request->command,
                                         .keys = request->keys,
-                                        .weight = request->weight,
+                                        .weight = request->kept_weight,
                                         .bytes = hk_saturate(request->bytes),
                                     });
 }

@@ -8,6 +8,11 @@ enum { HK_MAX_DIGITS = 10 };
 
 HK_INLINE __u32 hk_min(__u32 a, __u32 b) { return a < b ? a : b; }
 HK_INLINE __u32 hk_saturate(__u64 value) { return value > 0xFFFFFFFFU ? 0xFFFFFFFFU : value; }
+/* The kernel's generator would double the cost of an unsampled read. The upper half is random. */
+HK_INLINE __u64 hk_next_random(__u64 state) {
+  return state * 6364136223846793005ULL + 1442695040888963407ULL;
+}
+HK_INLINE bool hk_one_in(__u32 count, __u64 random) { return (random >> 32) * count >> 32 == 0; }
 HK_INLINE bool hk_is_digit(__u8 byte) { return (__u8)(byte - '0') <= 9; }
 
 HK_INLINE __u32 hk_available(const struct hk_input* input) { return input->end - input->at; }
@@ -66,10 +71,8 @@ HK_INLINE void hk_pass(struct hk_input* input, __u32 size) {
 }
 
 /* Moves what is left of the window to its front, and copies more behind it. */
-HK_GLOBAL int hk_refill(__u32 lane) {
-  struct hk_scratch* scratch = hk_scratch_of(lane);
-  if (!scratch || !hk_open_segment(&scratch->input)) return false;
-  struct hk_input* input = &scratch->input;
+HK_INLINE bool hk_fill_window(struct hk_input* input) {
+  if (!hk_open_segment(input)) return false;
   const __u32 kept = hk_available(input);
   if (kept) {
     const __u8* from = hk_cursor(input);
@@ -86,6 +89,11 @@ HK_GLOBAL int hk_refill(__u32 lane) {
   input->end += size;
   input->window[HK_OFFSET(input->end, HK_WINDOW_BYTES)] = 0; /* stops a run of digits */
   return true;
+}
+
+HK_GLOBAL int hk_refill(__u32 lane) {
+  struct hk_scratch* scratch = hk_scratch_of(lane);
+  return scratch && hk_fill_window(&scratch->input);
 }
 
 HK_INLINE bool hk_top_up(struct hk_input* input, __u32 lane) {

@@ -10,9 +10,7 @@ enum {
 
 HK_INLINE void hk_discard_records(struct hk_output* output) { output->size = output->commands = 0; }
 
-HK_GLOBAL int hk_flush(__u32 lane) {
-  struct hk_scratch* scratch = hk_scratch_of(lane);
-  if (!scratch) return 0;
+HK_INLINE void hk_send_records(struct hk_scratch* scratch) {
   struct hk_output* output = &scratch->output;
   output->chunk.sequence = scratch->stream.sequence++;
   if (scratch->stream.position == HK_POSITION_KNOWN) output->chunk.flags |= HK_CHUNK_POSITION_KNOWN;
@@ -20,6 +18,11 @@ HK_GLOBAL int hk_flush(__u32 lane) {
   if (!hk_send_to_agent(&output->chunk, size)) scratch->losses.commands += output->commands;
   hk_discard_records(output);
   output->chunk.flags &= HK_CHUNK_REPLIES;
+}
+
+HK_GLOBAL int hk_flush(__u32 lane) {
+  struct hk_scratch* scratch = hk_scratch_of(lane);
+  if (scratch) hk_send_records(scratch);
   return 0;
 }
 

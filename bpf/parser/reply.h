@@ -124,9 +124,7 @@ HK_INLINE void hk_begin_sized_value(struct hk_reply* reply, __u8 type, struct hk
   reply->phase = HK_IN_BODY;
 }
 
-HK_GLOBAL int hk_reply_step(__u32 lane) {
-  struct hk_scratch* scratch = hk_scratch_of(lane);
-  if (!scratch) return HK_MALFORMED;
+HK_INLINE int hk_reply_step(struct hk_scratch* scratch, __u32 lane) {
   struct hk_input* input = &scratch->input;
   struct hk_reply* reply = &scratch->stream.reply;
   hk_make_room(&scratch->output, lane);

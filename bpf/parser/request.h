@@ -104,9 +104,7 @@ HK_INLINE int hk_skip_argument(struct hk_scratch* scratch) {
     if (step != HK_NEXT_PHASE) return step; \
   }
 
-HK_GLOBAL int hk_request_step(__u32 lane) {
-  struct hk_scratch* scratch = hk_scratch_of(lane);
-  if (!scratch) return HK_MALFORMED;
+HK_INLINE int hk_request_step(struct hk_scratch* scratch, __u32 lane) {
   const struct hk_request* request = &scratch->stream.request;
   hk_make_room(&scratch->output, lane);
   if (request->phase != HK_IN_SKIPPED && !hk_top_up(&scratch->input, lane)) return HK_MALFORMED;

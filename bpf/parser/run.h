@@ -10,15 +10,32 @@
 #include "request.h"
 
 enum {
+  HK_STEPS_PER_BATCH = 8,
   HK_UNSAMPLED_READS_TOLERATED = 64,
   /* Inline text cannot be re-entered, so such a connection is followed without gaps. If that costs
    * so much that the agent raises the period past this, its bytes count as unparsed instead. */
   HK_INLINE_PERIOD_LIMIT = 16,
 };
 
+/* Under the usual mitigations a function's return costs as much as a step, so steps go in batches.
+ */
+HK_INLINE int hk_parse_batch(__u32 lane, bool replies) {
+  struct hk_scratch* scratch = hk_scratch_of(lane);
+  if (!scratch) return HK_MALFORMED;
+#pragma GCC unroll 1
+  for (int i = 0; i < HK_STEPS_PER_BATCH; i++) {
+    const int step = replies ? hk_reply_step(scratch, lane) : hk_request_step(scratch, lane);
+    if (step != HK_CONTINUE) return step;
+  }
+  return HK_CONTINUE;
+}
+
+HK_GLOBAL int hk_parse_requests(__u32 lane) { return hk_parse_batch(lane, false); }
+HK_GLOBAL int hk_parse_replies(__u32 lane) { return hk_parse_batch(lane, true); }
+
 HK_GLOBAL int hk_parse_round(__u32 lane, __u32 replies) {
-  for (int i = 0; i < HK_STEPS_PER_ROUND; i++) {
-    const int step = replies ? hk_reply_step(lane) : hk_request_step(lane);
+  for (int i = 0; i < HK_STEPS_PER_ROUND / HK_STEPS_PER_BATCH; i++) {
+    const int step = replies ? hk_parse_replies(lane) : hk_parse_requests(lane);
     if (step != HK_CONTINUE) return step;
   }
   return HK_CONTINUE;
@@ -33,11 +50,9 @@ HK_GLOBAL int hk_parse_rounds(__u32 lane, __u32 replies) {
   return HK_CONTINUE;
 }
 
-/* A lone command and its reply take a step or two, and are spared the calls to the loops. */
+/* A short call takes one batch, and is spared the calls to the loops. */
 HK_INLINE int hk_parse(__u32 lane, bool replies) {
-  int step = HK_CONTINUE;
-  for (int i = 0; i < 2 && step == HK_CONTINUE; i++)
-    step = replies ? hk_reply_step(lane) : hk_request_step(lane);
+  const int step = replies ? hk_parse_replies(lane) : hk_parse_requests(lane);
   return step == HK_CONTINUE ? hk_parse_rounds(lane, replies) : step;
 }
 
@@ -98,7 +113,7 @@ HK_GLOBAL int hk_enter(__u32 lane, __u32 at_first_byte) {
   if (!scratch) return false;
   struct hk_stream* stream = &scratch->stream;
   struct hk_input* input = &scratch->input;
-  if (!hk_refill(lane)) {
+  if (!hk_fill_window(input)) {
     hk_fail_to_start(scratch, input->size, true);
     return false;
   }
@@ -148,9 +163,8 @@ HK_INLINE void hk_abandon_read(struct hk_scratch* scratch, int step) {
 }
 
 /* `weight` is the sampling period if this read was chosen, and 0 if a run only needs it. */
-HK_GLOBAL int hk_take_read(__u32 lane, __u32 weight, __u32 at_first_byte) {
-  struct hk_scratch* scratch = hk_scratch_of(lane);
-  if (!scratch) return 0;
+HK_INLINE void hk_take_read(struct hk_scratch* scratch, __u32 lane, __u32 weight,
+                            bool at_first_byte) {
   struct hk_stream* stream = &scratch->stream;
   hk_begin_call(scratch, 0);
   scratch->read_weight = weight;
@@ -158,7 +172,7 @@ HK_GLOBAL int hk_take_read(__u32 lane, __u32 weight, __u32 at_first_byte) {
   if (stream->position != HK_POSITION_LOST)
     hk_take_carry(&scratch->input, &stream->request.carry);
   else if (!hk_enter(lane, at_first_byte))
-    return 0;
+    return;
 
   const int step = hk_parse(lane, false);
   if (step == HK_END_OF_INPUT) {
@@ -170,33 +184,34 @@ HK_GLOBAL int hk_take_read(__u32 lane, __u32 weight, __u32 at_first_byte) {
   } else {
     hk_abandon_read(scratch, step);
   }
-  return hk_flush(lane);
+  hk_send_records(scratch);
 }
 
-HK_GLOBAL int hk_take_write(__u32 lane) {
-  struct hk_scratch* scratch = hk_scratch_of(lane);
-  if (!scratch) return 0;
+/* Returns whether there is anything to tell the agent. */
+HK_INLINE bool hk_end_write(struct hk_scratch* scratch, int step) {
   struct hk_stream* stream = &scratch->stream;
   struct hk_reply* reply = &stream->reply;
-  hk_begin_call(scratch, HK_CHUNK_REPLIES);
-  hk_take_carry(&scratch->input, &reply->carry);
-  if (hk_parse(lane, true) != HK_END_OF_INPUT) {
+  if (step != HK_END_OF_INPUT) {
     hk_discard_records(&scratch->output);
     hk_stop_pairing(scratch, HK_CHUNK_UNPAIRED);
     stream->reply_mode = HK_REPLIES_ON;
-    return hk_flush(lane);
+    return true;
   }
-
   hk_leave_carry(&scratch->input, &reply->carry);
-  if (stream->awaiting_replies && !stream->replies_due && !reply->bytes && !reply->carry.size) {
-    /* The server answered exactly what was parsed, so those were requests. */
-    stream->position = HK_POSITION_KNOWN;
-    stream->encrypted = false;
-    stream->failed_starts = 0;
-    if (!stream->in_transaction) stream->unsampled_reads = 0;
-    hk_stop_pairing(scratch, HK_CHUNK_SETTLED);
-  } else if (!scratch->output.size) {
-    return 0;
-  }
-  return hk_flush(lane);
+  if (!stream->awaiting_replies || stream->replies_due || reply->bytes || reply->carry.size)
+    return scratch->output.size;
+
+  /* The server answered exactly what was parsed, so those were requests. */
+  stream->position = HK_POSITION_KNOWN;
+  stream->encrypted = false;
+  stream->failed_starts = 0;
+  if (!stream->in_transaction) stream->unsampled_reads = 0;
+  hk_stop_pairing(scratch, HK_CHUNK_SETTLED);
+  return true;
+}
+
+HK_INLINE void hk_take_write(struct hk_scratch* scratch, __u32 lane) {
+  hk_begin_call(scratch, HK_CHUNK_REPLIES);
+  hk_take_carry(&scratch->input, &scratch->stream.reply.carry);
+  if (hk_end_write(scratch, hk_parse(lane, true))) hk_send_records(scratch);
 }

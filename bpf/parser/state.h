@@ -7,7 +7,7 @@
 #include "hotkeyd/records.h"
 
 enum {
-  HK_WINDOW_BYTES = 1024,  /* a power of two */
+  HK_WINDOW_BYTES = 2048,  /* a power of two */
   HK_RECORDS_BYTES = 4096, /* a power of two */
   HK_LOOKAHEAD = 64,       /* a step sees this many bytes, or all that are left */
   HK_SLACK = 128,          /* lets whole words be read and written from any masked offset */
@@ -45,11 +45,12 @@ enum hk_reply_mode {
 
 struct hk_request {
   __u64 bytes;
-  __u32 weight;
-  __u32 arguments; /* in all; unknown until an inline command ends */
-  __u32 index;     /* of the current argument */
-  __u32 length;    /* of the current argument */
-  __u32 left;      /* of the current argument, with its CRLF */
+  __u32 weight;      /* of its run; 0 if it is only followed */
+  __u32 kept_weight; /* that it is counted with; 0 if it is thinned out */
+  __u32 arguments;   /* in all; unknown until an inline command ends */
+  __u32 index;       /* of the current argument */
+  __u32 length;      /* of the current argument */
+  __u32 left;        /* of the current argument, with its CRLF */
   __u32 next_key;
   __u32 last_key;
   __u32 next_keyword;
@@ -138,6 +139,8 @@ struct hk_scratch {
   struct hk_stream stream;
   struct hk_losses losses;
   __u32 read_weight; /* the sampling period if this read was chosen, else 0 */
+  __u32 thinning;    /* above 1, only one sampled request in so many is kept */
+  __u64 random;
   __u32 users;
   bool entry_passed; /* a request has begun in this read */
   struct hk_input input;

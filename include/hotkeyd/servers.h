@@ -36,10 +36,23 @@ struct hk_server {
   __u16 reads_of_draw; /* the hooks write this and the next */
   __u64 random;
   __u32 tls_epoch; /* how often the uprobes have been attached */
-  __u32 unused[7];
+  __u32 thinning;  /* above 1, one request in this many of a sampled read is kept */
+  __u32 unused[6];
   struct hk_server_counters counters;
 } __attribute__((aligned(64)));
 HK_ASSERT_SIZE(struct hk_server, 128);
+
+/* How each entry of the `connections` map begins, so that the agent can clear up after a server. */
+struct hk_connection_head {
+  __u32 pid;
+  __u16 counter; /* which of the followed counts it is in, while it is followed */
+  __u8 followed;
+};
+
+struct hk_tls_session {
+  __u64 ssl;
+  __u64 pid;
+};
 
 /* A hash table by process id that costs a hook two loads, where a BPF map would cost a call. */
 struct hk_server_table {

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "capture/sampling_control.hpp"
+
 namespace hotkeyd::simulation {
 namespace {
 
-// What the agent's budget buys on a busy server, and how it groups reads into draws.
-constexpr double kSampledReadsPerSecond = 4000;
-constexpr double kSampledKeysPerSecond = 14'000;
-constexpr double kLeastWinsPerSecond = 300;
-constexpr double kMostReadsPerDraw = 8;
+// What the hooks' budget buys on a busy server.
+constexpr double kSampledReadsPerSecond = 3000;
 
 constexpr std::uint32_t kRequestBytes = 36;
 constexpr std::uint32_t kReplyBytes = 5;
@@ -69,23 +68,26 @@ void Traffic::play(double from, double to, SlotRecorder& recorder) {
 
   const double rate = all_requests / (to - from);
   const double reads = rate / sampling_.pipeline;
-  period_ = sampling_.period.value_or(
-      std::ceil(std::max(reads / kSampledReadsPerSecond, rate / kSampledKeysPerSecond)));
-  const auto reads_per_draw =
-      static_cast<int>(std::clamp(reads / period_ / kLeastWinsPerSecond, 1.0, kMostReadsPerDraw));
+  const SamplingRate chosen =
+      SamplingRate::choose(reads, sampling_.period.value_or(reads / kSampledReadsPerSecond),
+                           sampling_.period ? 0 : rate / kMostSamplesPerSecond);
+  period_ = chosen.weight();
+  const int reads_per_draw = chosen.reads_per_draw;
   const double requests_per_draw = reads_per_draw * sampling_.pipeline;
   requests_due_ += all_requests;
   const auto draws = static_cast<int>(requests_due_ / requests_per_draw);
   requests_due_ -= draws * requests_per_draw;
 
   std::discrete_distribution<std::size_t> choose_stream(requests.begin(), requests.end());
-  for (int wins = std::binomial_distribution(draws, 1.0 / period_)(random_); wins > 0; --wins) {
+  for (int wins = std::binomial_distribution(draws, 1.0 / chosen.period)(random_); wins > 0;
+       --wins) {
     ++draw_;
     for (int read = 0; read < reads_per_draw; ++read) {
       std::size_t stream = 0;
       for (std::uint32_t place = 0; place < sampling_.pipeline; ++place) {
         if (place == 0 || sampling_.mixed) stream = choose_stream(random_);
-        send(streams_[stream], recorder);
+        if (chosen.thinning == 1 || uniform() * chosen.thinning < 1)
+          send(streams_[stream], recorder);
       }
     }
   }

@@ -11,7 +11,7 @@ TEST(Traffic, WeightedSamplesEstimateTheTrueRates) {
                       .zipf_exponent = 1,
                       .write_share = 0.25,
                       .miss_ratio = 0.5};
-  for (const auto& [pipeline, period] : {std::pair(1U, 70), std::pair(16U, 20)}) {
+  for (const auto& [pipeline, period] : {std::pair(1U, 94), std::pair(16U, 35)}) {
     Simulation run({stream}, {.pipeline = pipeline});
     run.run_until(10);
     EXPECT_NEAR(run.period(), period, 1);

@@ -44,6 +44,8 @@ class Sampling : public testing::Test {
     EXPECT_EQ(connection_.losses().unparsed_bytes + agent_.unparsed_bytes, 0);
   }
 
+  void thin(std::uint32_t thinning) { connection_.set_thinning(thinning); }
+
   Traffic traffic{1};
 
  private:
@@ -85,6 +87,16 @@ std::size_t counted(const NativeAgent& agent) {
   return count;
 }
 
+TEST_F(Sampling, ThinningFavoursNoPlaceInAPipeline) {
+  thin(4);
+  for (int pipeline = 0; pipeline < 3000; ++pipeline) {
+    for (int i = 0; i < 4; ++i)
+      for (const char* key : {"a", "b", "c", "d"}) set(key, 1);
+    serve();
+  }
+  expect_unbiased(0.2);
+}
+
 TEST(DecoderMemory, UnansweredRequestsAreBoundedAndAllCounted) {
   // Each read ends inside a request, whose key has to outlast the shedding.
   const std::string set = array({"set", "k", "value"});
@@ -103,15 +115,35 @@ TEST(DecoderMemory, UnansweredRequestsAreBoundedAndAllCounted) {
   EXPECT_EQ(agent.unparsed_bytes, 0);
 }
 
-TEST(DecoderMemory, AnEndlessRequestIsBoundedAndCountsAsUnparsed) {
+TEST(DecoderMemory, KeysThatCannotBeHeldCountAsUnparsed) {
   const std::string keys = repeat(bulk(std::string(8000, 'k')), 100);
   NativeAgent agent;
   NativeConnection connection(agent);
-  connection.read("*1000000\r\n" + bulk("del"));
+  connection.read("*2001\r\n" + bulk("del"));
   for (int i = 0; i < 20; ++i) {
     connection.read(keys);
     ASSERT_LE(agent.decoder->waiting_bytes(), Decoder::kMostWaitingBytes);
   }
+  connection.write(":0\r\n");
+  ASSERT_EQ(agent.requests.size(), 1);
+  const std::size_t lost = 2000 - agent.requests[0].keys.size();
+  EXPECT_GT(lost, 0);
+  EXPECT_NEAR(agent.unparsed_bytes, lost * keys.size() / 100, 20);
+}
+
+TEST(DecoderMemory, AKeyThatArrivesKeepsItsBytesWhenShorterOnesAreLost) {
+  NativeAgent agent;
+  NativeConnection connection(agent);
+  connection.admit = [](std::string_view chunk) {
+    return chunk.find("lost") == std::string_view::npos;
+  };
+  connection.read(array({"ping"}));
+  connection.write("+PONG\r\n");
+  connection.read("*3\r\n" + bulk("del") + bulk("lost"));
+  connection.read(bulk(std::string(100, 'k')));
+  agent.drain();
+  ASSERT_EQ(agent.requests.size(), 2);
+  EXPECT_GE(agent.requests[1].bytes_in, 100);
   EXPECT_GT(agent.unparsed_bytes, 0);
 }
 

@@ -57,6 +57,7 @@ class NativeConnection {
 
   // `weight` is the period if the read was chosen. With 0 it is parsed only if a run needs it.
   void read(std::string_view bytes, std::uint32_t weight = 1);
+  void set_thinning(std::uint32_t thinning) { socket_.thinning = thinning; }
   void skip_read();
   void write(std::string_view bytes);
   // A short write sends only the first `sent` bytes of the segments.

@@ -29,6 +29,7 @@ static void begin_parsing(struct native_socket* socket, const void* buffer, __u3
                           bool vectored) {
   current = socket;
   shared_scratch.output.chunk = socket->header;
+  shared_scratch.thinning = socket->thinning;
   shared_scratch.stream = socket->stream;
   hk_open_input(&shared_scratch.input, (uintptr_t)buffer, size, vectored);
 }
@@ -44,14 +45,14 @@ void native_read(struct native_socket* socket, const void* bytes, __u32 size, __
                  bool at_first_byte) {
   if (socket->stream.cluster_bus) return;
   begin_parsing(socket, bytes, size, false);
-  hk_take_read(0, weight, at_first_byte);
+  hk_take_read(&shared_scratch, 0, weight, at_first_byte);
   end_parsing(socket);
 }
 
 void native_write(struct native_socket* socket, const void* buffer, __u32 size, bool vectored) {
   if (!hk_needs_next_write(&socket->stream)) return;
   begin_parsing(socket, buffer, size, vectored);
-  hk_take_write(0);
+  hk_take_write(&shared_scratch, 0);
   end_parsing(socket);
 }
 

@@ -11,6 +11,7 @@ struct native_socket {
   struct hk_stream stream;
   struct hk_losses losses; /* over all calls */
   struct hk_chunk header;
+  __u32 thinning;
   const struct hk_command_table* commands;
   bool (*send)(void* owner, const void* chunk, __u32 size); /* false if the ring is full */
   void* owner;
