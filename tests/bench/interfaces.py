@@ -11,12 +11,12 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from threading import Event
 
-from soak.vitals import mebibytes
 from support.agent import Agent, command_line
 from support.host import free_port, wait_until
 from support.metrics import series
 from support.resp import encode
 from support.server import Server, spare_ports
+from support.vitals import mebibytes
 
 FLEETS = [1, 100]
 HTTP_RUNS, PROCESS_RUNS, IDLE_SECONDS = 9, 3, 3

@@ -6,9 +6,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 from support.host import wait_until
 from support.metrics import by_label
+from support.resp import encode
 from support.server import PROGRAMS, spare_ports
+from support.vitals import Maps
 
 
 def up(agent):
@@ -28,6 +32,20 @@ def test_late_server_is_found_within_two_seconds(flavour, port, discover, start_
     assert time.monotonic() - started < 2
     get(server, "k", 10)
     assert agent.report().counts == {"k": 10}
+
+
+@pytest.mark.parametrize("hook", ["socket", "syscall"])
+def test_a_server_that_exits_leaves_nothing_in_the_maps(hook, discover, start_server):
+    leaving, staying = start_server(), start_server()
+    agent = discover([leaving.port, staying.port], [leaving, staying], "--hook", hook)
+    maps = Maps(agent.pid)
+    clients = [server.connect() for server in (leaving, leaving, staying)]
+    for client in clients:
+        client.send(encode("BLPOP", "nothing", 0))
+    wait_until(lambda: maps.entries()["connections"] == 3, "the connections to be followed")
+    leaving.stop()
+    wait_until(lambda: maps.entries()["connections"] == 1, "its connections to be forgotten")
+    wait_until(lambda: maps.entries()["followed_counts"] == 1, "their counts to be taken back")
 
 
 def test_restart_keeps_the_label_and_the_counts(port, discover, start_server):

@@ -15,15 +15,15 @@ from contextlib import suppress
 from threading import Event, Lock
 
 from traffic import KEYS_PER_BATCH, Traffic
-from vitals import Maps, handles, mebibytes
 
 from support.agent import Agent
 from support.host import PATIENCE, wait_until
 from support.server import Server, spare_ports
+from support.vitals import MOST_MEBIBYTES, Maps, handles, mebibytes
 
 KEYS_PER_MINUTE = 5_000_000
 MINUTES_PER_LIFE = 2
-PEAK_MIB, DRIFT_MIB = 32, 1
+DRIFT_MIB = 1
 ROWS = 10
 MUST_EMPTY = ["connections", "older_sockets", "followed_counts"]
 
@@ -126,7 +126,7 @@ class Soak:
         yield keys >= self.keys_wanted, f"{keys:,} distinct keys, of {self.keys_wanted:,} wanted"
 
         peak = mebibytes(self.agent.pid, "VmHWM")
-        yield peak < PEAK_MIB, f"peak RSS {peak:.1f} MiB; it must be under {PEAK_MIB}"
+        yield peak < MOST_MEBIBYTES, f"peak RSS {peak:.1f} MiB; it must be under {MOST_MEBIBYTES}"
 
         quarter = len(self.resident) // 4
         second = statistics.median(self.resident[quarter : 2 * quarter])

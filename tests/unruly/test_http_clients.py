@@ -6,12 +6,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from threading import Event
 
 import pytest
-from footprint import MIB, MODEST_MEMORY, descriptors, peak_memory
 
 from support.host import PATIENCE, wait_until
 from support.load import Load
 from support.metrics import by_label
+from support.vitals import MOST_MEBIBYTES, descriptors, mebibytes
 
+MIB = 1 << 20
 KEY = "product:12345"
 HEAD = b"GET /metrics HTTP/1.1\r\nHost: localhost\r\n"
 THREADS = 8
@@ -103,11 +104,11 @@ def flood(agent):
 @pytest.mark.parametrize("abuse", [slow, oversized, idle, flood])
 def test_a_key_is_found_hot_meanwhile(server, start_agent, abuse):
     def found():
-        assert descriptors(agent) <= at_rest + MOST_CONNECTIONS + THREADS * 3  # and the history
+        assert descriptors(agent.pid) <= at_rest + MOST_CONNECTIONS + THREADS * 3  # and the history
         return agent.log_lines(KEY, " hot")
 
     agent = start_agent(server, "--window", "2s", listen=True)
-    at_rest = descriptors(agent)
+    at_rest = descriptors(agent.pid)
     with ExitStack() as load:
         with abuse(agent):
             load.enter_context(Load(server, [["GET", KEY]], rate=4000))
@@ -115,8 +116,8 @@ def test_a_key_is_found_hot_meanwhile(server, start_agent, abuse):
         wait_until(
             lambda: KEY in by_label(agent.get("/metrics"), "redis_hotkey_hot", "key"), "a scrape"
         )
-    assert peak_memory(agent) < MODEST_MEMORY
-    wait_until(lambda: descriptors(agent) <= at_rest + 3, "the connections to be closed")
+    assert mebibytes(agent.pid, "VmHWM") < MOST_MEBIBYTES
+    wait_until(lambda: descriptors(agent.pid) <= at_rest + 3, "the connections to be closed")
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,12 @@ import socket
 from contextlib import suppress
 
 import pytest
-from footprint import MIB, MODEST_MEMORY, peak_memory
 
 from support.host import wait_until
 from support.resp import encode
+from support.vitals import MOST_MEBIBYTES, mebibytes
 
+MIB = 1 << 20
 LONGEST_BULK = 512 * MIB
 MILLION = 1_000_000
 NEST = "local t = {1} for _ = 2, tonumber(ARGV[1]) do t = {t} end return t"
@@ -53,7 +54,7 @@ class Scene:
         self.behave()
         return answer
 
-    def report(self, memory=MODEST_MEMORY):
+    def report(self, memory=MOST_MEBIBYTES):
         def counted_again():
             self.behave()
             return self.agent.live_report().counts.get("neighbour", 0) > before
@@ -61,7 +62,7 @@ class Scene:
         before = self._calls
         if not self.exact:  # the abuse may have set off sampling, which misses a rare call
             wait_until(counted_again, "the neighbour to be counted")
-        assert peak_memory(self.agent) < memory
+        assert mebibytes(self.agent.pid, "VmHWM") < memory
         report = self.agent.report()
         if self.exact and report.coverage["lost_samples"] == 0:
             assert report.counts["neighbour"] == self._calls
@@ -115,7 +116,7 @@ def test_longest_value_really_sent(hook, server, watch):
         client.send(filler)
         assert neighbour.call("GET", "neighbour") is None
     assert client.exchange(b"\r\n" + encode("GET", "after"), 2) == [0, None]
-    assert peak_memory(agent) < MODEST_MEMORY
+    assert mebibytes(agent.pid, "VmHWM") < MOST_MEBIBYTES
     report = agent.report()
     assert report.counts == {"big": 1, "neighbour": 32, "after": 1}
     assert report.keys["big"]["bytes_in"] == len(head) + LONGEST_BULK + 2
@@ -128,7 +129,7 @@ def test_a_million_arguments(scene):
     keys = b"*%d\r\n$6\r\nEXISTS\r\n" % (MILLION + 1) + b"$1\r\nk\r\n" * MILLION
     assert scene.misbehave(keys) == b":0\r\n"
     # An exact run holds half a million keys until their command ends, which takes 15 MiB.
-    report = scene.report(memory=MODEST_MEMORY + 16 * MIB * scene.exact)
+    report = scene.report(memory=MOST_MEBIBYTES + 16 * scene.exact)
     assert report.counts.keys() <= {"neighbour", "set", "after", "k"}
     if scene.exact and report.coverage["lost_samples"] == 0:
         counted = report.counts.get("k") == MILLION and report.counts.get("set") == 1

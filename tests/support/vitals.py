@@ -9,6 +9,7 @@ from collections import namedtuple
 from contextlib import suppress
 from pathlib import Path
 
+MOST_MEBIBYTES = 32
 Handles = namedtuple("Handles", "descriptors threads")
 
 
