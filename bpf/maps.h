@@ -95,6 +95,8 @@ struct {
   __uint(max_entries, HK_RING_BYTES);
 } ring SEC(".maps");
 
+_Static_assert(BPF_RINGBUF_HDR_SZ + sizeof(struct hk_output) <= HK_MAX_CHUNK_BYTES, "chunk size");
+
 HK_PROVIDED struct hk_scratch* hk_scratch_of(__u32 lane) {
   return bpf_map_lookup_elem(&scratch_space, &lane);
 }

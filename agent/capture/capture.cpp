@@ -39,8 +39,8 @@ Capture::Capture(const Settings& settings, SampleSink& sink)
       exact_(settings.exact),
       return_probes_are_risky_(settings.tls && return_probes_crash_filtered_processes()),
       decoder_(*this, Decoder::kMostWaitingBytes / (settings.exact ? 1 : 3)),
-      probes_({.hook = settings.hook, .tls = settings.tls, .arrivals = settings.pids.empty()},
-              [this](auto chunk) { decoder_.take_chunk(chunk); }) {}
+      probes_({.hook = settings.hook, .tls = settings.tls, .arrivals = settings.pids.empty()}),
+      ring_(probes_.ring_descriptor()) {}
 
 bool Capture::watch(int pid, const Ports& ports) {
   hk_server* shared =
@@ -132,8 +132,12 @@ void Capture::take_blindness(int pid, const Blindness& blindness) {
   sink_.take_blindness(pid, blindness);
 }
 
+std::size_t Capture::decode_ring() {
+  return ring_.drain([this](auto chunk) { decoder_.take_chunk(chunk); });
+}
+
 std::chrono::milliseconds Capture::drain() {
-  const std::size_t bytes = probes_.drain();
+  const std::size_t bytes = decode_ring();
   decoder_.expire(monotonic_ns());
   if (!departed_.empty()) probes_.forget_connections_of(std::exchange(departed_, {}));
   if (bytes > HK_RING_BYTES / 4) return 0ms;
@@ -202,7 +206,7 @@ void Capture::finish() {
   probes_.detach();
   for (auto& [pid, watched] : watched_)
     if (watched.tls) watched.tls->stop_reading();
-  while (probes_.drain() > 0) continue;
+  while (decode_ring() > 0) continue;
   decoder_.finish(monotonic_ns());
   restraint_.paused = true;  // so that no uprobes go on again
   for (auto& [pid, watched] : watched_) account_for_unseen(pid, watched, 0, 0);

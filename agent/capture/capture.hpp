@@ -12,6 +12,7 @@
 
 #include "capture/decoder.hpp"
 #include "capture/probes.hpp"
+#include "capture/ring.hpp"
 #include "capture/sampling_control.hpp"
 #include "capture/tls_reader.hpp"
 #include "model/sample.hpp"
@@ -69,6 +70,7 @@ class Capture : private SampleSink {
   void take_request(const RequestSample& request) override;
   void take_key(const RequestSample& request, const KeySample& key) override;
   void take_blindness(int pid, const Blindness& blindness) override;
+  std::size_t decode_ring();
   void account_for_unseen(int pid, Watched& watched, double seconds, double server_cpu_seconds);
 
   SampleSink& sink_;
@@ -77,6 +79,7 @@ class Capture : private SampleSink {
   bool return_probes_are_risky_;
   Decoder decoder_;
   Probes probes_;
+  Ring ring_;
   std::map<int, Watched> watched_;
   std::set<int> departed_;  // since the last drain; one sweep of the maps serves them all
   Restraint restraint_;

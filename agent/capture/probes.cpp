@@ -66,11 +66,7 @@ std::vector<Key> keys_of(const bpf_map* map) {
 
 }  // namespace
 
-Probes::Probes(const Wanted& wanted, ChunkHandler handler)
-    : handler_(std::move(handler)),
-      hook_(wanted.hook),
-      object_(nullptr, hotkeyd_bpf__destroy),
-      ring_(nullptr, ring_buffer__free) {
+Probes::Probes(const Wanted& wanted) : hook_(wanted.hook), object_(nullptr, hotkeyd_bpf__destroy) {
   libbpf_set_print(forward_log);
   hook_ = choose_hook(wanted.hook);
   object_.reset(hotkeyd_bpf__open());
@@ -91,8 +87,6 @@ Probes::Probes(const Wanted& wanted, ChunkHandler handler)
     for (bpf_map* map : {object_->maps.tls_calls, object_->maps.tls_sockets})
       bpf_map__set_max_entries(map, 1);
   if (const int error = hotkeyd_bpf__load(object_.get())) fail("load", -error);
-  ring_.reset(ring_buffer__new(bpf_map__fd(object_->maps.ring), take_chunk, this, nullptr));
-  if (!ring_) fail("map the ring of", errno);
   if (const int error = hotkeyd_bpf__attach(object_.get())) fail("attach", -error);
   malloc_trim(0);  // libbpf has just freed its copy of the kernel's types
 }
@@ -148,19 +142,7 @@ std::vector<Uprobe> Probes::attach_to_tls(int pid, const std::string& library) c
           attach(object_->progs.on_tls_return, "SSL_write", true)};
 }
 
-int Probes::take_chunk(void* self, void* data, std::size_t size) {
-  auto& probes = *static_cast<Probes*>(self);
-  probes.handler_({static_cast<const std::byte*>(data), size});
-  probes.drained_ += size;
-  // A server can fill the ring as fast as it is emptied. An error makes libbpf return.
-  return probes.drained_ < HK_RING_BYTES ? 0 : -EAGAIN;
-}
-
-std::size_t Probes::drain() {
-  drained_ = 0;
-  ring_buffer__consume(ring_.get());
-  return drained_;
-}
+int Probes::ring_descriptor() const { return bpf_map__fd(object_->maps.ring); }
 
 void Probes::detach() { hotkeyd_bpf__detach(object_.get()); }
 

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,21 +12,19 @@
 #include "model/settings.hpp"
 
 struct hotkeyd_bpf;
-struct ring_buffer;
 
 namespace hotkeyd {
 
 // The loaded and attached BPF object. Nothing is pinned, so it all goes with the process.
 class Probes {
  public:
-  using ChunkHandler = std::function<void(std::span<const std::byte>)>;
   struct Wanted {
     Hook hook = Hook::automatic;
     bool tls = false;
     bool arrivals = false;
   };
 
-  Probes(const Wanted& wanted, ChunkHandler handler);
+  explicit Probes(const Wanted& wanted);
   Probes(const Probes&) = delete;
   Probes& operator=(const Probes&) = delete;
   ~Probes();
@@ -44,19 +39,13 @@ class Probes {
   // Any thread may call this. Throws Failure.
   [[nodiscard]] std::vector<Uprobe> attach_to_tls(int pid, const std::string& library) const;
 
-  // Hands over what is in the ring, and returns its size in bytes.
-  std::size_t drain();
+  [[nodiscard]] int ring_descriptor() const;
   void detach();
 
  private:
-  static int take_chunk(void* self, void* data, std::size_t size);
-
-  ChunkHandler handler_;
   Hook hook_;
   UprobeKind uprobe_kind_ = UprobeKind::perf_event;
   std::unique_ptr<hotkeyd_bpf, void (*)(hotkeyd_bpf*)> object_;
-  std::unique_ptr<ring_buffer, void (*)(ring_buffer*)> ring_;
-  std::size_t drained_ = 0;
 };
 
 }  // namespace hotkeyd

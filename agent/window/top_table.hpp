@@ -63,7 +63,8 @@ class TopTable {
 
   // Keeps its memory for the next round, unless the load has fallen.
   void clear() {
-    if (rows_.size() < kSmall / 4 && rows_.capacity() > kSmall) {
+    most_rows_ = std::max(most_rows_, rows_.size());
+    if (most_rows_ > kSmall && rows_.size() < most_rows_ / 4) {
       *this = TopTable(capacity_);
       return;
     }
@@ -92,6 +93,7 @@ class TopTable {
   }
 
   std::size_t capacity_;
+  std::size_t most_rows_ = 0;  // at the end of a round
   std::vector<Row> rows_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> index_;
   double error_ = 0;
