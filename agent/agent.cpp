@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "heap.hpp"
 #include "model/own_usage.hpp"
 
 namespace hotkeyd {
@@ -12,7 +13,8 @@ namespace {
 constexpr double kCpuShare = 0.05;
 constexpr double kCpuSharePerServer = 0.002;
 constexpr double kMemoryBytes = 96e6;
-constexpr double kMemoryBytesPerServer = 1e6;
+constexpr double kMemoryBytesPerServer = 3e6;
+constexpr std::chrono::seconds kTrimEvery{10};
 
 void append(std::vector<Change>& changes, std::vector<Change> more) {
   std::ranges::move(more, std::back_inserter(changes));
@@ -35,6 +37,7 @@ Agent::Agent(const Settings& settings)
     : settings_(settings), discovery_(settings), capture_(settings, *this) {}
 
 void Agent::start() {
+  trim_the_heap();  // libbpf has freed its copy of the kernel's types
   discovery_.scan();
   follow_discovery(Clock::now());
   last_tick_ = last_slot_ = Clock::now();
@@ -109,6 +112,11 @@ void Agent::govern(Clock::time_point now) {
   // Whoever fixes the period has chosen to pay for it.
   if (!budget.cpu_share && !settings_.exact && !settings_.sample_every)
     budget.cpu_share = kCpuShare + (kCpuSharePerServer * servers);
+  // Or memory that a busy spell had needed would count against the budget for good.
+  if (now >= next_trim_) {
+    trim_the_heap();
+    next_trim_ = now + kTrimEvery;
+  }
   // Only this thread's time counts, or a busy scraper could make the agent pause.
   const double cpu_seconds = thread_cpu_seconds();
   governor_.update({take_seconds(last_slot_, now),

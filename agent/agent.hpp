@@ -70,6 +70,7 @@ class Agent : private SampleSink {
   Clock::time_point last_slot_;
   Clock::time_point next_tick_;
   Clock::time_point next_slot_;
+  Clock::time_point next_trim_;
   double own_cpu_seconds_ = 0;
 };
 

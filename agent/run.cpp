@@ -1,10 +1,9 @@
 #include "run.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 
 #include "agent.hpp"
+#include "heap.hpp"
 #include "model/log.hpp"
 #include "output/blindness.hpp"
 #include "output/service_notice.hpp"
@@ -13,17 +12,6 @@
 #include "stop_signals.hpp"
 
 namespace hotkeyd {
-namespace {
-
-// Left alone, glibc gives every HTTP thread a heap of its own, and once it has freed one large block
-// it keeps up to twice that size unused in each.
-void keep_the_heap_small() {
-  mallopt(M_ARENA_MAX, 1);
-  mallopt(M_MMAP_THRESHOLD, 512 << 10);
-  mallopt(M_TRIM_THRESHOLD, 1 << 20);
-}
-
-}  // namespace
 
 void run(const Settings& settings) {
   keep_the_heap_small();

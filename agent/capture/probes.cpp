@@ -3,7 +3,6 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -88,7 +87,6 @@ Probes::Probes(const Wanted& wanted) : hook_(wanted.hook), object_(nullptr, hotk
       bpf_map__set_max_entries(map, 1);
   if (const int error = hotkeyd_bpf__load(object_.get())) fail("load", -error);
   if (const int error = hotkeyd_bpf__attach(object_.get())) fail("attach", -error);
-  malloc_trim(0);  // libbpf has just freed its copy of the kernel's types
 }
 
 Probes::~Probes() = default;
