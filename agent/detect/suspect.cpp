@@ -24,6 +24,15 @@ WallTime before(WallTime time, double seconds) {
          std::chrono::duration_cast<WallTime::duration>(std::chrono::duration<double>(seconds));
 }
 
+// Whether the newest period's silence is more than bad luck. Longer periods would reach back past
+// it, and keep the key hot long after it has gone.
+bool has_stopped(const Evidence& newest, const Evidence& all) {
+  constexpr double kTellingSamples = 16;
+  const Estimate& count = all.measure.count;
+  return newest.measure.count.value == 0 &&
+         std::min(count.effective_samples(), count.value) >= kTellingSamples;
+}
+
 }  // namespace
 
 void Suspect::judge_tick(const Timeline& timeline, const Standards& standards) {
@@ -70,7 +79,7 @@ std::size_t Suspect::confirming_length(Reason reason, const Timeline& timeline,
     for (std::size_t index = 0; confirmed && index < kPeriodsToConfirm; ++index)
       confirmed = holds(reason, period(timeline, index, length), standards, kPlain);
     if (confirmed) return length;
-    if (!is_sparse(reason, all)) break;
+    if (!is_sparse(reason, all) || has_stopped(period(timeline, 0, length), all)) break;
   }
   return 0;
 }

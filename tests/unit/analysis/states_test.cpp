@@ -71,6 +71,15 @@ TEST(States, WhenTheTrafficStopsTheKeyCoolsAndLeavesTheWindow) {
   EXPECT_THAT(run.view().keys, IsEmpty());
 }
 
+TEST(States, AHeavilySampledKeyCoolsSoonAfterItStops) {
+  for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+    Simulation run({{.name = "k", .rate = 50'000, .end = 30}}, {.period = 1000}, seed);
+    run.run_until(35);
+    EXPECT_THAT(states_of(run, "k"), ElementsAre(Heat::rising, Heat::hot, Heat::normal));
+    EXPECT_LE(run.first("k", Heat::normal).value_or(HUGE_VAL), 33.5);
+  }
+}
+
 TEST(States, EachOfManyShortLivedKeysIsCaught) {
   std::vector<Stream> streams;
   streams.reserve(600);  // more than the detector follows at once
