@@ -12,7 +12,7 @@
 namespace hotkeyd::bench {
 namespace {
 
-constexpr int kAttachments = 5;
+constexpr int kAttachments = 9;
 
 // The fastest of many short batches: interference only ever adds time.
 double nanoseconds_each(const auto& call) {
@@ -27,8 +27,13 @@ double nanoseconds_each(const auto& call) {
 }
 
 struct CallCosts {
-  double socket;
-  double other;
+  double socket = HUGE_VAL;
+  double other = HUGE_VAL;
+
+  void keep_fastest(const CallCosts& more) {
+    socket = std::min(socket, more.socket);
+    other = std::min(other, more.other);
+  }
 };
 
 CallCosts time_calls() {
@@ -60,23 +65,20 @@ CallCosts time_calls_under_empty_program(const std::vector<const char*>& tracepo
 
 Seconds measure_row(const Plan& plan, const Server& server, const std::string& hook,
                     const std::vector<const char*>& tracepoints) {
-  std::vector<double> socket, socket_floor, other, other_floor, start, idle;
+  CallCosts alone, floor, hooked;
+  std::vector<double> start, idle;
   for (int count = 0; count < kAttachments; ++count) {
-    const CallCosts alone = time_calls();
-    const CallCosts floor = time_calls_under_empty_program(tracepoints);
+    alone.keep_fastest(time_calls());
+    floor.keep_fastest(time_calls_under_empty_program(tracepoints));
     const Agent agent(plan.agent_program, {"--hook", hook}, server);
-    const CallCosts hooked = time_calls();
-    socket.push_back(hooked.socket - alone.socket);
-    socket_floor.push_back(floor.socket - alone.socket);
-    other.push_back(hooked.other - alone.other);
-    other_floor.push_back(floor.other - alone.other);
+    hooked.keep_fastest(time_calls());
     start.push_back(agent.start_time().count());
     idle.push_back(agent.cpu_share_during([] { std::this_thread::sleep_for(Seconds(1)); }));
   }
   fmt::print("| {} | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.2f} s | {:.2f}% |\n", hook,
-             median(socket), median(socket_floor), median(other), median(other_floor),
-             median(start), 100 * median(idle));
-  return Seconds(median(socket) / 1e9);
+             hooked.socket - alone.socket, floor.socket - alone.socket, hooked.other - alone.other,
+             floor.other - alone.other, median(start), 100 * median(idle));
+  return Seconds((hooked.socket - alone.socket) / 1e9);
 }
 
 }  // namespace
@@ -84,7 +86,7 @@ Seconds measure_row(const Plan& plan, const Server& server, const std::string& h
 EntryCosts measure_bystander(const Plan& plan) {
   fmt::print(
       "\n## A process that is not watched, and an idle server\n\n"
-      "Medians of {} starts.\n\n"
+      "The fastest calls, and the median start and idle CPU, of {} starts.\n\n"
       "| Hook | Each socket call | An empty program | Each other call | An empty program "
       "| Start to `watching` | Agent CPU, idle |\n|---|--:|--:|--:|--:|--:|--:|\n",
       kAttachments);
