@@ -128,7 +128,7 @@ TEST(DecoderMemory, KeysThatCannotBeHeldCountAsUnparsed) {
   ASSERT_EQ(agent.requests.size(), 1);
   const std::size_t lost = 2000 - agent.requests[0].keys.size();
   EXPECT_GT(lost, 0);
-  EXPECT_NEAR(agent.unparsed_bytes, lost * keys.size() / 100, 20);
+  EXPECT_NEAR(agent.unparsed_bytes, lost * bulk(std::string(8000, 'k')).size(), 20);
 }
 
 TEST(DecoderMemory, AKeyThatArrivesKeepsItsBytesWhenShorterOnesAreLost) {
