@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kCpuShare = 0.05;
 constexpr double kCpuSharePerServer = 0.002;
+constexpr double kMostCpuShare = 0.8;  // one thread does the work, and must be able to exceed it
 constexpr double kMemoryBytes = 96e6;
 constexpr double kMemoryBytesPerServer = 3e6;
 constexpr std::chrono::seconds kTrimEvery{10};
@@ -111,7 +112,7 @@ void Agent::govern(Clock::time_point now) {
                                                  kMemoryBytes + (kMemoryBytesPerServer * servers))};
   // Whoever fixes the period has chosen to pay for it.
   if (!budget.cpu_share && !settings_.exact && !settings_.sample_every)
-    budget.cpu_share = kCpuShare + (kCpuSharePerServer * servers);
+    budget.cpu_share = std::min(kCpuShare + (kCpuSharePerServer * servers), kMostCpuShare);
   // Or memory that a busy spell had needed would count against the budget for good.
   if (now >= next_trim_) {
     trim_the_heap();

@@ -29,6 +29,7 @@ void Agent::follow_discovery(Clock::time_point now) {
                                settings_.ports.empty() ? "" : " or left its port"));
       return true;
     });
+    capture_.forget_unwatched();
     relabel();
     for (const auto& [pid, label] : discovery_.labels())
       if (!running_.contains(pid)) watch(pid, label);

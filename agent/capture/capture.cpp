@@ -50,7 +50,6 @@ bool Capture::watch(int pid, const Ports& ports) {
                                      .port = ports.client,
                                      .bus_port = ports.cluster_bus,
                                      .random = std::random_device{}()});
-  departed_.erase(pid);
   if (shared) watched_[pid].shared = shared;
   return shared != nullptr;
 }
@@ -75,7 +74,11 @@ void Capture::unwatch(int pid) {
   remove_server(probes_.servers(), *watched.shared);
   for (const std::uint64_t inode : watched.older_sockets) probes_.set_older_socket(inode, false);
   watched_.erase(pid);
-  departed_.insert(pid);
+  unwatched_.insert(pid);
+}
+
+void Capture::forget_unwatched() {
+  if (!unwatched_.empty()) probes_.forget_connections_of(std::exchange(unwatched_, {}));
 }
 
 void Capture::read_tls(int pid, const TlsLibrary& library) {
@@ -139,7 +142,6 @@ std::size_t Capture::decode_ring() {
 std::chrono::milliseconds Capture::drain() {
   const std::size_t bytes = decode_ring();
   decoder_.expire(monotonic_ns());
-  if (!departed_.empty()) probes_.forget_connections_of(std::exchange(departed_, {}));
   if (bytes > HK_RING_BYTES / 4) return 0ms;
   // Without sampling, a pipelining client can fill the ring in 40 ms.
   return fixed_period_ || bytes > HK_RING_BYTES / 32 ? 10ms : 50ms;

@@ -33,6 +33,8 @@ class Capture : private SampleSink {
   void set_ports(int pid, const Ports& ports);
   void set_older_sockets(int pid, std::vector<std::uint64_t> inodes);
   void unwatch(int pid);
+  // Clears their connections from the maps. One sweep serves any number of servers.
+  void forget_unwatched();
 
   void read_tls(int pid, const TlsLibrary& library);
   // Whether read_tls() is worth calling: there has been encrypted traffic, and no library yet.
@@ -81,7 +83,7 @@ class Capture : private SampleSink {
   Probes probes_;
   Ring ring_;
   std::map<int, Watched> watched_;
-  std::set<int> departed_;  // since the last drain; one sweep of the maps serves them all
+  std::set<int> unwatched_;  // and not yet forgotten
   Restraint restraint_;
   double allowance_ = 0;  // samples a second, for any one server
 };

@@ -103,11 +103,16 @@ void Conversation::count_early(const Context& context) {
 
 void Conversation::give_up(const Context& context) {
   const Answer none{.pairing = Pairing::unpaired};
+  // A client that leaves while it is blocked gets no reply, so there is none to make up for.
+  const Answer never{.pairing = Pairing::paired, .kind = HK_REPLY_QUEUED};
   for (const Backlog::Request& request : queued_.requests())
     report(context, queued_, request, none, true);
   std::size_t index = 0;
-  for (const Backlog::Request& request : waiting())
-    report(context, backlog_, request, none, index++ < counted_);
+  bool answered = true;
+  for (const Backlog::Request& request : waiting()) {
+    if (context.closed && entry_of(request).command.blocks) answered = false;
+    report(context, backlog_, request, answered ? none : never, index++ < counted_);
+  }
   queued_.clear();
   backlog_.drop_whole_requests();
   backlog_.drop_replies();

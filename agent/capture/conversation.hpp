@@ -29,6 +29,7 @@ class Conversation {
     Client& client;
     SampleSink& sink;
     std::uint32_t draw;
+    bool closed = false;
   };
 
   void decode(std::span<const std::byte> records, std::uint64_t time_ns) {

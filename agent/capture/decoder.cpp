@@ -33,6 +33,7 @@ void Decoder::take_chunk(std::span<const std::byte> chunk) {
     connection.out_of_step = true;
   }
   connection.next_sequence = header.sequence + 1;
+  connection.closed = has(HK_CHUNK_CLOSED);
   if (!has(HK_CHUNK_REPLIES)) connection.draw = header.draw;
   // A write alone proves little: under pipelining, earlier replies go out while a value comes in.
   if (!has(HK_CHUNK_REPLIES)) connection.aligned = has(HK_CHUNK_ALIGNED);
@@ -76,7 +77,7 @@ Decoder::Connection& Decoder::connection_for(const hk_chunk& header) {
 }
 
 Conversation::Context Decoder::context_of(Connection& connection) {
-  return {connection.client, sink_, connection.draw};
+  return {connection.client, sink_, connection.draw, connection.closed};
 }
 
 // Requests found after a gap are believed once the server answers, or if it is not meant to yet.

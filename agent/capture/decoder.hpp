@@ -42,6 +42,7 @@ class Decoder {
     std::uint16_t next_sequence = 0;
     bool believed = false;  // its requests are not bytes inside a value
     bool aligned = false;
+    bool closed = false;
     bool out_of_step = false;  // requests or replies are missing until the kernel next settles
   };
 

@@ -53,6 +53,13 @@ Hook choose_hook(Hook wanted) {
   return Hook::syscall;
 }
 
+// A hook that takes the entry over at this moment counts down too, so this stops at zero.
+void count_down(std::uint8_t& count) {
+  const std::atomic_ref shared(count);
+  std::uint8_t seen = shared.load();
+  while (seen > 0 && !shared.compare_exchange_weak(seen, seen - 1)) continue;
+}
+
 // The hooks may change the map meanwhile, which restarts the walk; hence the bound.
 template <typename Key>
 std::vector<Key> keys_of(const bpf_map* map) {
@@ -114,7 +121,7 @@ void Probes::forget_connections_of(const std::set<int>& pids) {
     std::memcpy(&head, entry.data(), sizeof(head));
     if (!pids.contains(static_cast<int>(head.pid))) continue;
     if (bpf_map__delete_elem(connections, &id, sizeof(id), 0) == 0 && head.followed)
-      --std::atomic_ref(followed_counts[head.counter]);
+      count_down(followed_counts[head.counter]);
   }
   const bpf_map* sessions = object_->maps.tls_sockets;
   for (const hk_tls_session& session : keys_of<hk_tls_session>(sessions))

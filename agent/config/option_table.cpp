@@ -121,9 +121,10 @@ const std::vector<Option>& option_table() {
        [](auto& settings, auto& given) {
          settings.hook = static_cast<Hook>(to_choice(given, {"auto", "socket", "syscall"}));
        }},
-      {kCounting, "max-cpu", "SHARE", "The agent's budget, of a core (default 0.05)",
+      {kCounting, "max-cpu", "SHARE",
+       "The agent's budget, of a core (default 0.05, more with each server)",
        [](auto& settings, auto& given) { settings.max_cpu = to_share(given); }},
-      {kCounting, "max-memory", "SIZE", "The agent's budget (default 96MB)",
+      {kCounting, "max-memory", "SIZE", "The agent's budget (default 96MB, more with each server)",
        [](auto& settings, auto& given) { settings.max_memory = to_bytes(given); }},
       {kCounting, "pattern", "GLOB", "Count matching keys as one pattern; repeatable",
        add_pattern_rule, true},

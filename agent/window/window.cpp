@@ -10,7 +10,6 @@ namespace {
 constexpr double kBuckets = 20;
 constexpr double kClockSlack = 0.2;  // seconds; slots end on a tick, so their lengths vary a little
 constexpr std::size_t kAmpleDetailed = 128;
-constexpr std::size_t kAmpleRows = 512;  // of each ranking. There are fewer commands than this.
 // Every key keeps its count while the window has at most this many. Beyond that, a bucket counts
 // only keys that have about a thousandth of its load or more.
 constexpr std::size_t kMostExactKeys = Summary::kMostKeys;
@@ -61,18 +60,8 @@ std::vector<Part> as_parts(const std::vector<Counted>& rows) {
 Window::Window(std::optional<double> seconds, std::size_t top, std::size_t keys)
     : seconds_(seconds), top_(top), open_{.keys = TopTable<KeyTally>(keys)} {}
 
-// Light rows need only fill the rankings, which keeps a quiet server's window small.
-std::size_t Window::rows_worth_keeping(std::size_t heavy, std::size_t ample) const {
-  return std::max(top_, std::min(std::max(heavy, 2 * top_), ample));
-}
-
-std::vector<Counted> Window::rows_kept(const Summary& summary, Ranking which) const {
-  const auto rows = summary.rankings.at(which).rows();
-  const double floor = which == kCommands ? 0 : kLeastCandidateQps * summary.server.seconds;
-  const auto heavy =
-      std::ranges::count_if(rows, [&](const Counted& row) { return row.count >= floor; });
-  return top_rows(rows, rows_worth_keeping(heavy, kAmpleRows));
-}
+// Of each ranking, in a bucket. There are fewer commands than this.
+std::size_t Window::rows_kept() const { return std::max<std::size_t>(top_, 512); }
 
 void Window::add(const Summary& slot) {
   const bool fills_bucket =
@@ -96,7 +85,7 @@ void Window::seal(const Summary& summary) {
   bucket.details.reserve(detailed.size());
   for (const std::uint64_t id : detailed) bucket.details.push_back(*summary.keys.find(id));
   for (std::size_t i = 0; i < kRankings; ++i)
-    bucket.rankings[i] = rows_kept(summary, static_cast<Ranking>(i));
+    bucket.rankings[i] = top_rows(summary.rankings[i].rows(), rows_kept());
 }
 
 // Returns the keys whose details are worth keeping: the heaviest now, and over the window.
@@ -118,10 +107,11 @@ std::vector<std::uint64_t> Window::book_volumes(const Summary& summary, Bucket& 
     total.bytes += key.volume.bytes;
     key.volume = total;
   }
+  // Keys too light to be candidates need only fill the rankings, so a quiet server needs little.
   const double floor = kLeastCandidateQps / 2 * server_tally().seconds;
-  const std::size_t count = rows_worth_keeping(
-      std::ranges::count_if(totals, [&](const KeyVolume& key) { return by_load(key) >= floor; }),
-      kAmpleDetailed);
+  const std::size_t heavy =
+      std::ranges::count_if(totals, [&](const KeyVolume& key) { return by_load(key) >= floor; });
+  const std::size_t count = std::max(top_, std::min(std::max(heavy, 2 * top_), kAmpleDetailed));
   std::vector<std::uint64_t> detailed;
   choose(keys, std::min(count, kAmpleDetailed), by_load, detailed);
   choose(totals, count, by_count, detailed);
@@ -208,8 +198,8 @@ std::vector<Candidate> Window::candidates(std::vector<KeyVolume>& keys, double s
 }
 
 std::vector<Counted> Window::ranking(Ranking which, std::size_t length) const {
-  TopTable<Counted> all((buckets_.size() + 1) * std::max(top_, kAmpleRows));
-  merge_into(all, rows_kept(open_, which));
+  TopTable<Counted> all((buckets_.size() + 1) * rows_kept());
+  merge_into(all, top_rows(open_.rankings.at(which).rows(), rows_kept()));
   for (const Bucket& bucket : buckets_) merge_into(all, bucket.rankings.at(which));
   std::vector<Counted> top = top_rows(all.rows(), length);
   std::ranges::sort(top, [](const Counted& a, const Counted& b) {

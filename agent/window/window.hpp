@@ -46,8 +46,7 @@ class Window {
     std::array<std::vector<Counted>, kRankings> rankings;
   };
 
-  [[nodiscard]] std::size_t rows_worth_keeping(std::size_t heavy, std::size_t ample) const;
-  [[nodiscard]] std::vector<Counted> rows_kept(const Summary& summary, Ranking which) const;
+  [[nodiscard]] std::size_t rows_kept() const;
   void seal(const Summary& summary);
   std::vector<std::uint64_t> book_volumes(const Summary& summary, Bucket& bucket);
   void expire();

@@ -1,5 +1,7 @@
 """Each key is charged its own replies, however the server writes them."""
 
+import socket
+import struct
 import time
 
 import pytest
@@ -130,6 +132,20 @@ def test_totals_equal_the_servers_own(flavour, start_server, watch, hook, thread
     assert report.server["bytes_out"] == written
     assert sum(column(report, "bytes_out").values()) == written - OK - len(b"+PONG\r\n")
     assert_paired(report)
+
+
+@pytest.mark.parametrize("linger", [0, 1], ids=["close", "reset"])
+def test_a_client_that_leaves_while_blocked_had_no_reply(server, watch, linger):
+    agent = watch(server)
+    client = server.connect()
+    client.send(encode("BLPOP", "queue", 0))
+    wait_until_blocked(server)
+    client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", linger, 0))
+    client.close()
+    wait_until(lambda: b"blocked_clients:0" in server.call("INFO", "clients"), "it to be gone")
+    report = agent.report()
+    assert (report.counts, report.keys["queue"]["bytes_out"]) == ({"queue": 1}, 0)
+    assert report.coverage["unpaired_replies"] == 0
 
 
 def test_reply_time_leaves_out_blocking(start_server, watch):

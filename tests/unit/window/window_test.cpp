@@ -48,6 +48,17 @@ class WindowTest : public testing::Test {
   std::uint32_t draws_ = 0;
 };
 
+TEST_F(WindowTest, LightHashSlotsAreCountedExactlyAmongHundreds) {
+  Window window(10, 20);
+  for (int slot = 0; slot < 20; ++slot) {
+    for (int key = 0; key < 200; ++key) access(std::to_string(key), (key + slot) % 2 ? 1 : 2);
+    end_slot(window);
+  }
+  const ServerView view = window.view({});
+  ASSERT_EQ(view.slots.size(), 100);
+  for (const auto& slot : view.slots) EXPECT_EQ(static_cast<int>(slot.count) % 30, 0);
+}
+
 TEST_F(WindowTest, SlidesAndForgets) {
   Window window(10, 20);
   hold(window, "old", 100, 4);
