@@ -12,13 +12,15 @@
 namespace hotkeyd::bench {
 namespace {
 
-constexpr int kAttachments = 9;
+// The machine's speed drifts by more than a hook costs, so there are many short comparisons.
+constexpr int kAttachments = 61;
+constexpr Seconds kIdle{3};
 
 // The fastest of many short batches: interference only ever adds time.
 double nanoseconds_each(const auto& call) {
-  constexpr int kCalls = 500;
+  constexpr int kCalls = 200;
   Seconds fastest = Seconds::max();
-  for (const auto end = Clock::now() + std::chrono::milliseconds(150); Clock::now() < end;) {
+  for (const auto end = Clock::now() + std::chrono::milliseconds(10); Clock::now() < end;) {
     const auto started = Clock::now();
     for (int count = 0; count < kCalls; ++count) call();
     fastest = std::min<Seconds>(fastest, Clock::now() - started);
@@ -27,24 +29,31 @@ double nanoseconds_each(const auto& call) {
 }
 
 struct CallCosts {
-  double socket = HUGE_VAL;
-  double other = HUGE_VAL;
+  double socket;
+  double other;
+};
 
-  void keep_fastest(const CallCosts& more) {
-    socket = std::min(socket, more.socket);
-    other = std::min(other, more.other);
+struct AddedCosts {
+  std::vector<double> socket;
+  std::vector<double> other;
+
+  void add(const CallCosts& alone, const CallCosts& hooked) {
+    socket.push_back(hooked.socket - alone.socket);
+    other.push_back(hooked.other - alone.other);
   }
 };
 
 CallCosts time_calls() {
-  std::array<int, 2> ends{};
-  checked(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), "socketpair");
+  static const std::array<int, 2> ends = [] {
+    std::array<int, 2> made{};
+    checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, made.data()), "socketpair");
+    return made;
+  }();
   char byte = 0;
   const double both_calls = nanoseconds_each([&] {
     checked(write(ends[0], &byte, 1), "write");
     checked(read(ends[1], &byte, 1), "read");
   });
-  for (const int end : ends) close(end);
   return {both_calls / 2, nanoseconds_each(getppid)};
 }
 
@@ -65,20 +74,23 @@ CallCosts time_calls_under_empty_program(const std::vector<const char*>& tracepo
 
 Seconds measure_row(const Plan& plan, const Server& server, const std::string& hook,
                     const std::vector<const char*>& tracepoints) {
-  CallCosts alone, floor, hooked;
-  std::vector<double> start, idle;
+  AddedCosts hooked, floor;
+  std::vector<double> start;
   for (int count = 0; count < kAttachments; ++count) {
-    alone.keep_fastest(time_calls());
-    floor.keep_fastest(time_calls_under_empty_program(tracepoints));
-    const Agent agent(plan.agent_program, {"--hook", hook}, server);
-    hooked.keep_fastest(time_calls());
+    const CallCosts alone = time_calls();
+    floor.add(alone, time_calls_under_empty_program(tracepoints));
+    Agent agent(plan.agent_program, {"--hook", hook}, server);
     start.push_back(agent.start_time().count());
-    idle.push_back(agent.cpu_share_during([] { std::this_thread::sleep_for(Seconds(1)); }));
+    const CallCosts watched = time_calls();
+    agent.stop();
+    hooked.add(time_calls(), watched);
   }
+  const Agent agent(plan.agent_program, {"--hook", hook}, server);
+  const double idle = agent.cpu_share_during([] { std::this_thread::sleep_for(kIdle); });
   fmt::print("| {} | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.2f} s | {:.2f}% |\n", hook,
-             hooked.socket - alone.socket, floor.socket - alone.socket, hooked.other - alone.other,
-             floor.other - alone.other, median(start), 100 * median(idle));
-  return Seconds((hooked.socket - alone.socket) / 1e9);
+             median(hooked.socket), median(floor.socket), median(hooked.other), median(floor.other),
+             median(start), 100 * idle);
+  return Seconds(median(hooked.socket) / 1e9);
 }
 
 }  // namespace
@@ -86,7 +98,7 @@ Seconds measure_row(const Plan& plan, const Server& server, const std::string& h
 EntryCosts measure_bystander(const Plan& plan) {
   fmt::print(
       "\n## A process that is not watched, and an idle server\n\n"
-      "The fastest calls, and the median start and idle CPU, of {} starts.\n\n"
+      "Medians of {} starts.\n\n"
       "| Hook | Each socket call | An empty program | Each other call | An empty program "
       "| Start to `watching` | Agent CPU, idle |\n|---|--:|--:|--:|--:|--:|--:|\n",
       kAttachments);
