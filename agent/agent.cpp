@@ -11,7 +11,7 @@ namespace hotkeyd {
 namespace {
 
 constexpr double kCpuShare = 0.05;
-constexpr double kCpuSharePerServer = 0.002;
+constexpr double kCpuSharePerServer = 0.004;
 constexpr double kMostCpuShare = 0.8;  // one thread does the work, and must be able to exceed it
 constexpr double kMemoryBytes = 96e6;
 constexpr double kMemoryBytesPerServer = 3e6;
