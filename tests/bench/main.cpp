@@ -33,7 +33,7 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--seconds", options.seconds, "Time watched in each cell")
       ->check(CLI::Range(0.1, 1000.0));
   app.add_option("--hotkeyd", options.agent, "The agent");
-  app.add_option("--redis", options.redis, "The server; HOTKEYS needs a recent Redis 8");
+  app.add_option("--redis", options.redis, "The server; HOTKEYS needs Redis 8.6 or later");
   app.footer("One quick figure: --tables grid --cells get");
 }
 
