@@ -25,6 +25,6 @@ add_library(hotkeyd_analysis STATIC analysis.cpp)
 target_link_libraries(hotkeyd_analysis PUBLIC hotkeyd_window hotkeyd_detect)
 
 add_executable(hotkeyd agent.cpp agent_servers.cpp check.cpp heap.cpp main.cpp outputs.cpp privileges.cpp run.cpp
-                       stop_signals.cpp)
+                       signals.cpp)
 target_link_libraries(hotkeyd PRIVATE hotkeyd_analysis hotkeyd_capture hotkeyd_config hotkeyd_feed
                                       hotkeyd_discovery hotkeyd_live hotkeyd_history hotkeyd_output cap)

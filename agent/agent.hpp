@@ -30,6 +30,8 @@ class Agent : private SampleSink {
     Clock::time_point next;
   };
   Progress advance();
+  // A suspended agent could not keep them within their budget. They come back with advance().
+  void remove_uprobes() { capture_.remove_uprobes(); }
   // Stops capturing, and takes in what was under way.
   void finish();
 

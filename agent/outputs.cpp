@@ -84,6 +84,14 @@ void Outputs::publish(Snapshot latest) {
   service_notice::alive();
 }
 
+void Outputs::give_up_terminal() {
+  if (display_) display_->give_up_terminal();
+}
+
+void Outputs::resume() {
+  if (display_) display_->resume();
+}
+
 void Outputs::finish(const Snapshot& last) {
   display_.reset();
   if (history_) history_->publish(std::make_shared<const Snapshot>(last));

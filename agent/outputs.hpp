@@ -22,6 +22,9 @@ class Outputs {
 
   void take(const Change& change);
   void publish(Snapshot latest);
+  // Around Ctrl-Z. The first waits up to a second for the terminal.
+  void give_up_terminal();
+  void resume();
   // Prints the report of a --duration run.
   void finish(const Snapshot& last);
 

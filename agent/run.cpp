@@ -9,13 +9,29 @@
 #include "output/service_notice.hpp"
 #include "outputs.hpp"
 #include "privileges.hpp"
-#include "stop_signals.hpp"
+#include "signals.hpp"
 
 namespace hotkeyd {
+namespace {
+
+// Returns false if a signal ends the run.
+bool wait_until(Agent::Clock::time_point time, const Signals& signals, Agent& agent,
+                Outputs& outputs) {
+  const Signals::Request request = signals.sleep_until(time);
+  if (request == Signals::Request::suspend) {
+    agent.remove_uprobes();
+    outputs.give_up_terminal();
+    Signals::suspend_process();
+    outputs.resume();
+  }
+  return request != Signals::Request::end;
+}
+
+}  // namespace
 
 void run(const Settings& settings) {
   keep_the_heap_small();
-  const StopSignals signals;
+  const Signals signals;
   require_privileges(settings);
   Agent agent(settings);
   Outputs outputs(settings);
@@ -30,7 +46,7 @@ void run(const Settings& settings) {
     for (const Change& change : progress.changes) outputs.take(change);
     if (progress.slot_ended) outputs.publish(agent.snapshot());
     going = (agent.any_server_up() || settings.pids.empty()) &&
-            signals.sleep_until(std::min(progress.next, deadline)) &&
+            wait_until(std::min(progress.next, deadline), signals, agent, outputs) &&
             Agent::Clock::now() < deadline;
   }
 

@@ -63,13 +63,13 @@ def server(start_server):
 
 @pytest.fixture
 def start_agent(cleanup):
-    """start_agent(server or servers, *options, listen=False), with no option added."""
+    """start_agent(server or servers, *options, listen=False, prefix=()), with no option added."""
     assert os.geteuid() == 0, "these tests load BPF programs; run them as root"
     assert HOTKEYD.exists(), f"{HOTKEYD} is missing; run ./dev build"
 
-    def start(servers, *options, listen=False):
+    def start(servers, *options, **settings):
         servers = [servers] if isinstance(servers, Server) else servers
-        agent = cleanup.enter_context(Agent(servers, *options, listen=listen))
+        agent = cleanup.enter_context(Agent(servers, *options, **settings))
         cleanup.callback(lambda: print(agent.log))  # pytest shows it if the test failed
         return agent
 

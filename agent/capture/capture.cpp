@@ -108,6 +108,13 @@ std::string Capture::tls_obstacle(int pid) const {
   return "--tls can afford to look only now and then; --exact reads all of it, at a high cost";
 }
 
+void Capture::remove_uprobes() {
+  for (auto& [pid, watched] : watched_)
+    if (watched.tls) watched.tls->stop_reading();
+  for (auto& [pid, watched] : watched_)
+    if (watched.tls) watched.tls->wait_until_off();
+}
+
 void Capture::take_request(const RequestSample& request) {
   const auto found = watched_.find(request.pid);
   if (found == watched_.end()) return;
@@ -206,8 +213,7 @@ void Capture::regulate(int pid, double seconds, double server_cpu_seconds) {
 
 void Capture::finish() {
   probes_.detach();
-  for (auto& [pid, watched] : watched_)
-    if (watched.tls) watched.tls->stop_reading();
+  remove_uprobes();
   while (decode_ring() > 0) continue;
   decoder_.finish(monotonic_ns());
   restraint_.paused = true;  // so that no uprobes go on again

@@ -41,6 +41,8 @@ class Capture : private SampleSink {
   [[nodiscard]] bool lacks_tls_library(int pid) const;
   // Why --tls leaves any of this server's traffic unread, and the remedy. Empty without --tls.
   [[nodiscard]] std::string tls_obstacle(int pid) const;
+  // Returns when they are gone. A later regulate() puts them back.
+  void remove_uprobes();
 
   // Returns how soon to drain again, at the latest.
   std::chrono::milliseconds drain();

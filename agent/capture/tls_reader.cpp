@@ -65,6 +65,10 @@ void TlsReader::stop_reading() {
   state_ = State::detaching;
 }
 
+void TlsReader::wait_until_off() const {
+  for (const std::future<void>& removal : detaching_) removal.wait();
+}
+
 std::uint64_t TlsReader::advance(const Tick& tick, SampleSink& sink) {
   const auto wire_bytes = static_cast<double>(tick.decrypted_bytes + tick.encrypted_bytes);
   const bool slow = probes_.uprobe_kind() == UprobeKind::perf_event;

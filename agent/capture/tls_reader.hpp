@@ -34,6 +34,7 @@ class TlsReader {
   std::uint64_t advance(const Tick& tick, SampleSink& sink);
   // Starts taking the probes off, without waiting.
   void stop_reading();
+  void wait_until_off() const;
 
   TlsReplay& replay() { return replay_; }
   [[nodiscard]] const std::string& obstacle() const { return obstacle_; }

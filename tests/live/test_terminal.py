@@ -32,6 +32,20 @@ def test_suspending_resuming_and_the_end_of_the_server(server, terminal):
     terminal.wait_for("has exited")
 
 
+def test_in_the_background_it_watches_on_and_can_be_ended(server, terminal):
+    terminal.start([server])
+    terminal.wait_for("Coverage")
+    terminal.press("C-z")
+    terminal.wait_for("Stopped")
+    terminal.press("bg", "Enter")
+    server.call("GET", "meanwhile")
+    terminal.wait_for_report("meanwhile")
+    terminal.assert_restored()
+    terminal.press("kill %1", "Enter")
+    terminal.wait_for_exit()
+    terminal.assert_restored()
+
+
 def test_a_terminal_that_stops_reading_holds_up_nothing(server, terminal):
     terminal.start([server])
     terminal.wait_for("Coverage")

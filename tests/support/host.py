@@ -32,9 +32,9 @@ def free_port():
 
 
 @contextmanager
-def paused(process):
+def paused(process, how=signal.SIGSTOP):
     """Holds a child process still for the length of a `with` block."""
-    process.send_signal(signal.SIGSTOP)
+    process.send_signal(how)
     os.waitpid(process.pid, os.WUNTRACED)
     try:
         yield

@@ -13,6 +13,9 @@ class Display {
  public:
   virtual ~Display() = default;
   virtual void publish(std::shared_ptr<const Snapshot> snapshot) = 0;
+  // Between these two, and whenever it is a background job, the terminal is as the shell left it.
+  virtual void give_up_terminal() {}
+  virtual void resume() {}
 };
 
 // Each returns null where there is no terminal fit for it.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <future>
 
@@ -12,7 +13,8 @@
 namespace hotkeyd::live {
 namespace {
 
-constexpr std::chrono::seconds kPatienceAtExit(1);
+constexpr std::chrono::seconds kPatience(1);
+constexpr std::chrono::milliseconds kPoll(20);
 constexpr std::size_t kMostKeptLines = 20;
 
 class LiveView : public Display {
@@ -25,7 +27,7 @@ class LiveView : public Display {
 
   ~LiveView() override {
     inbox_.close();
-    const bool stalled = left_.get_future().wait_for(kPatienceAtExit) != std::future_status::ready;
+    const bool stalled = left_.get_future().wait_for(kPatience) != std::future_status::ready;
     if (stalled) terminal_->abandon(thread_);
     thread_.join();
     terminal_.reset();
@@ -39,6 +41,15 @@ class LiveView : public Display {
   void publish(std::shared_ptr<const Snapshot> snapshot) override {
     inbox_.put(std::move(snapshot));
   }
+
+  void give_up_terminal() override {
+    suspending_ = true;
+    for (auto left = std::chrono::milliseconds(kPatience); has_screen_ && left.count() > 0;
+         left -= kPoll)
+      std::this_thread::sleep_for(kPoll);
+  }
+
+  void resume() override { suspending_ = false; }
 
  private:
   // Returns whether it is important enough to show, and to print at the end.
@@ -57,14 +68,21 @@ class LiveView : public Display {
     View view;
     Size drawn;
     for (;;) {
-      const std::optional<Press> press = terminal_->read();
+      const bool shown = !suspending_ && in_foreground(STDIN_FILENO);
+      if (!shown) {
+        Terminal::leave();
+        drawn = {};
+      }
+      has_screen_ = shown;
+      const std::optional<Press> press = shown ? terminal_->read() : std::nullopt;
       if (press && !view.take(*press)) return;
-      const Inbox::Mail mail = inbox_.take();
+      const Inbox::Mail mail = inbox_.take(shown ? std::chrono::milliseconds(0) : 5 * kPoll);
       for (const log::Entry& entry : mail.entries) {
         if (keep(entry)) view.warn(entry.message);
       }
       if (mail.closed) return;
-      if (view.take(mail.snapshot) || press || drawn != terminal_->size()) {
+      const bool changed = view.take(mail.snapshot) || press || drawn != terminal_->size();
+      if (shown && changed) {
         drawn = terminal_->size();
         terminal_->draw(view.compose(drawn));
       }
@@ -87,6 +105,8 @@ class LiveView : public Display {
   Inbox inbox_;
   std::deque<std::string> kept_;
   std::size_t left_out_ = 0;
+  std::atomic<bool> suspending_ = false;
+  std::atomic<bool> has_screen_ = true;
   std::promise<void> left_;
   std::thread thread_;
 };

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <cstdlib>
 
@@ -64,9 +63,10 @@ constexpr std::array<std::pair<int, Key>, 16> kKeys{{
 // For signal handlers, which may not call ncurses.
 termios original_modes;
 std::string farewell;
-std::atomic<bool> suspension_asked;
 
-void restore_modes() { tcsetattr(STDIN_FILENO, TCSANOW, &original_modes); }
+void restore_modes() {
+  if (in_foreground(STDIN_FILENO)) tcsetattr(STDIN_FILENO, TCSANOW, &original_modes);
+}
 
 void restore_and_die(int number) {
   restore_modes();
@@ -76,16 +76,6 @@ void restore_and_die(int number) {
   }
   std::signal(number, SIG_DFL);
   std::raise(number);
-}
-
-void ask_for_suspension(int /*number*/) { suspension_asked = true; }
-
-void suspend() {
-  endwin();
-  std::signal(SIGTSTP, SIG_DFL);
-  std::raise(SIGTSTP);
-  std::signal(SIGTSTP, ask_for_suspension);
-  refresh();
 }
 
 }  // namespace
@@ -107,7 +97,6 @@ std::unique_ptr<Terminal> Terminal::open() {
   tcgetattr(STDIN_FILENO, &original_modes);
   // ncurses leaves alone the signals that have a handler. Its own would run on any thread.
   std::signal(SIGWINCH, [](int) {});
-  std::signal(SIGTSTP, ask_for_suspension);
   std::FILE* output = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
   SCREEN* curses = output ? newterm(nullptr, output, stdin) : nullptr;
   auto terminal = std::make_unique<Terminal>(output, curses);
@@ -148,12 +137,11 @@ Terminal::~Terminal() {
   if (output_) std::fclose(output_);
   restore_modes();
   for (const int number : kFatalSignals) std::signal(number, SIG_DFL);
-  std::signal(SIGTSTP, SIG_DFL);
 }
 
 std::optional<Press> Terminal::read() {
+  if (isendwin()) refresh();
   const int code = wgetch(stdscr);
-  if (suspension_asked.exchange(false)) suspend();
   if (const Size size = size_of_terminal(STDOUT_FILENO); size != size_) {
     size_ = size;
     resize_term(size.height, size.width);
@@ -186,7 +174,9 @@ void Terminal::draw(const Lines& lines) const {
   wrefresh(stdscr);
 }
 
-void Terminal::leave() { endwin(); }
+void Terminal::leave() {
+  if (!isendwin()) endwin();
+}
 
 void Terminal::abandon(std::thread& writer) {
   const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));

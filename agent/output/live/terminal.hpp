@@ -39,8 +39,8 @@ Size size_of_terminal(int descriptor);
 // False for a background job, which must leave the terminal to whoever has it.
 bool in_foreground(int descriptor);
 
-// The full screen, through ncurses. It is restored on destruction, around Ctrl-Z, and when a
-// signal kills the process. Only one may exist, and only one thread may use it at a time.
+// The full screen, through ncurses. It is restored on destruction, and when a signal kills the
+// process. Only one may exist, and only one thread may use it at a time.
 class Terminal {
  public:
   // Null if TERM names no terminal that can place its cursor.
@@ -50,11 +50,11 @@ class Terminal {
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal();
 
-  // Waits a moment for a key. A change of size and Ctrl-Z are dealt with here.
+  // Waits a moment for a key. A change of size is dealt with here.
   std::optional<Press> read();
   [[nodiscard]] Size size() const { return size_; }
   void draw(const Lines& lines) const;
-  // Gives the screen back. Like draw, this waits for as long as the terminal does not read.
+  // Gives the screen back, until the next read. Like draw, this waits for as long as the terminal does not read.
   static void leave();
   // For another thread to call: frees `writer` from such a wait, and discards all later output.
   void abandon(std::thread& writer);
