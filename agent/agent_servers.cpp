@@ -34,6 +34,7 @@ void Agent::follow_discovery(Clock::time_point now) {
     for (const auto& [pid, label] : discovery_.labels())
       if (!running_.contains(pid)) watch(pid, label);
   }
+  capture_.forget_closed(socket_inodes_of);
   // A module can bring TLS in at any time.
   for (const auto& [pid, server] : running_)
     if (settings_.tls && capture_.lacks_tls_library(pid))

@@ -13,7 +13,7 @@ HK_INLINE void set_followed(const struct call* call, struct connection* connecti
   if (!connection->is_tcp) connection->gaps_seen = *gap_count(call);
   if (followed == connection->head.followed) return;
   connection->head.followed = followed;
-  const __u32 index = call->socket_hash & (FOLLOWED_COUNTERS - 1);
+  const __u32 index = call->socket_hash & (HK_FOLLOWED_COUNTERS - 1);
   connection->head.counter = index;
   const __u32 one = 1U << (8 * (index % 4)); /* atomic additions come in whole words */
   __sync_fetch_and_add(&followed_counts[index / 4], followed ? one : -one);
@@ -26,7 +26,7 @@ HK_INLINE struct hk_scratch* begin_parsing(const struct call* call,
   if (!scratch) return 0;
   struct hk_chunk* chunk = &scratch->output.chunk;
   chunk->time_ns = call->time_ns;
-  chunk->connection = connection->inode;
+  chunk->connection = connection->head.inode;
   chunk->draw = call->server->random >> 16;
   chunk->pid = call->server->pid;
   chunk->decrypted = lane == LANE_TLS;
@@ -100,7 +100,7 @@ HK_INLINE struct connection* open_connection(const struct call* call,
   struct connection* connection = blank_entry(call, earlier);
   if (!connection) return 0;
   connection->head.pid = call->server->pid;
-  connection->inode = identity.inode;
+  connection->head.inode = identity.inode;
   describe_socket(connection, identity.sock, call->server);
   if (connection->is_tcp) {
     *at_first_byte = tcp_read_first_bytes(identity.sock, call->size);
@@ -164,7 +164,7 @@ HK_INLINE void count_ciphertext(const struct call* call) {
 HK_INLINE void take_read(const struct call* call, struct socket_identity identity) {
   const __u64 id = call->socket_id;
   struct connection* connection = bpf_map_lookup_elem(&connections, &id);
-  const bool same = connection && connection->inode == identity.inode;
+  const bool same = connection && connection->head.inode == identity.inode;
   if (!call->size) {
     if (same && connection->is_client) take_end_of_stream(call, connection);
     return;

@@ -14,7 +14,6 @@ enum lane { LANE_READ, LANE_WRITE, LANE_TLS, LANES };
 
 struct connection {
   struct hk_connection_head head;
-  __u64 inode;     /* tells a new socket from an old one at the same address or descriptor */
   __u32 gaps_seen; /* its gap count when the last run ended */
   __u32 next_tcp_sequence;
   __u32 tls_epoch; /* in which the stream was last current */
@@ -31,9 +30,9 @@ struct hk_server_table server_table = {0};
 
 /* Both of these are indexed by a hash of the socket. Sockets that share an entry cost each other a
  * lookup or feign a gap, and never hide one. */
-enum { FOLLOWED_COUNTERS = 1 << 12, GAP_COUNTERS = 1 << 14 };
+enum { GAP_COUNTERS = 1 << 14 };
 /* How many of the sockets are in a run, a byte each, so that all of it takes one TLB entry. */
-__u32 followed_counts[FOLLOWED_COUNTERS / 4] __attribute__((aligned(4096)));
+__u32 followed_counts[HK_FOLLOWED_COUNTERS / 4] __attribute__((aligned(4096)));
 /* Changes whenever a read goes by unseen. TCP sockets can do without, as they count their bytes. */
 static __u32 gap_counts[GAP_COUNTERS];
 

@@ -35,7 +35,7 @@ HK_INLINE __u32* gap_count(const struct call* call) {
 }
 
 HK_INLINE bool may_be_followed(const struct call* call) {
-  return ((const __u8*)followed_counts)[call->socket_hash & (FOLLOWED_COUNTERS - 1)];
+  return ((const __u8*)followed_counts)[call->socket_hash & (HK_FOLLOWED_COUNTERS - 1)];
 }
 
 /* One draw serves a few reads in a row: a sampled read costs half as much when the one before has

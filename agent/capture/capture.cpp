@@ -81,6 +81,20 @@ void Capture::forget_unwatched() {
   if (!unwatched_.empty()) probes_.forget_connections_of(std::exchange(unwatched_, {}));
 }
 
+void Capture::forget_closed(const std::function<std::set<std::uint64_t>(int)>& open_sockets_of) {
+  if (!probes_.followed_counts().look()) return;
+  std::map<int, std::vector<Probes::Connection>> followed;
+  for (const Probes::Connection& connection : probes_.connections())
+    if (connection.head.followed) followed[connection.head.pid].push_back(connection);
+  // Listed afterwards, or a socket that opened in between would pass for closed.
+  for (const auto& [pid, connections] : followed) {
+    const std::set<std::uint64_t> open = open_sockets_of(pid);
+    if (open.empty()) continue;  // a server has a listener, so they could not be read
+    for (const Probes::Connection& connection : connections)
+      if (!open.contains(connection.head.inode)) probes_.forget(connection);
+  }
+}
+
 void Capture::read_tls(int pid, const TlsLibrary& library) {
   Watched& watched = watched_.at(pid);
   watched.tls_obstacle.clear();

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
@@ -53,13 +52,6 @@ Hook choose_hook(Hook wanted) {
   return Hook::syscall;
 }
 
-// A hook that takes the entry over at this moment counts down too, so this stops at zero.
-void count_down(std::uint8_t& count) {
-  const std::atomic_ref shared(count);
-  std::uint8_t seen = shared.load();
-  while (seen > 0 && !shared.compare_exchange_weak(seen, seen - 1)) continue;
-}
-
 // The hooks may change the map meanwhile, which restarts the walk; hence the bound.
 template <typename Key>
 std::vector<Key> keys_of(const bpf_map* map) {
@@ -68,6 +60,14 @@ std::vector<Key> keys_of(const bpf_map* map) {
     if (bpf_map__get_next_key(map, keys.empty() ? nullptr : &keys.back(), &next, sizeof(next)))
       break;
   return keys;
+}
+
+std::optional<hk_connection_head> head_of(const bpf_map* connections, std::uint64_t id) {
+  std::vector<std::byte> entry(bpf_map__value_size(connections));
+  if (bpf_map__lookup_elem(connections, &id, sizeof(id), entry.data(), entry.size(), 0)) return {};
+  hk_connection_head head{};
+  std::memcpy(&head, entry.data(), sizeof(head));
+  return head;
 }
 
 }  // namespace
@@ -93,6 +93,7 @@ Probes::Probes(const Wanted& wanted) : hook_(wanted.hook), object_(nullptr, hotk
     for (bpf_map* map : {object_->maps.tls_calls, object_->maps.tls_sockets})
       bpf_map__set_max_entries(map, 1);
   if (const int error = hotkeyd_bpf__load(object_.get())) fail("load", -error);
+  followed_counts_.emplace(object_->bss->followed_counts);
   if (const int error = hotkeyd_bpf__attach(object_.get())) fail("attach", -error);
 }
 
@@ -111,18 +112,25 @@ void Probes::set_older_socket(std::uint64_t inode, bool older) {
     bpf_map__delete_elem(map, &inode, sizeof(inode), 0);
 }
 
+std::vector<Probes::Connection> Probes::connections() const {
+  const bpf_map* map = object_->maps.connections;
+  std::vector<Connection> found;
+  for (const std::uint64_t id : keys_of<std::uint64_t>(map))
+    if (const auto head = head_of(map, id)) found.push_back({id, *head});
+  return found;
+}
+
+void Probes::forget(const Connection& connection) {
+  const bpf_map* map = object_->maps.connections;
+  const auto head = head_of(map, connection.id);
+  if (!head || head->inode != connection.head.inode) return;
+  if (bpf_map__delete_elem(map, &connection.id, sizeof(connection.id), 0) == 0 && head->followed)
+    followed_counts_->count_down(head->counter);
+}
+
 void Probes::forget_connections_of(const std::set<int>& pids) {
-  const bpf_map* connections = object_->maps.connections;
-  auto* followed_counts = reinterpret_cast<std::uint8_t*>(object_->bss->followed_counts);
-  std::vector<std::byte> entry(bpf_map__value_size(connections));
-  for (const std::uint64_t id : keys_of<std::uint64_t>(connections)) {
-    if (bpf_map__lookup_elem(connections, &id, sizeof(id), entry.data(), entry.size(), 0)) continue;
-    hk_connection_head head{};
-    std::memcpy(&head, entry.data(), sizeof(head));
-    if (!pids.contains(static_cast<int>(head.pid))) continue;
-    if (bpf_map__delete_elem(connections, &id, sizeof(id), 0) == 0 && head.followed)
-      count_down(followed_counts[head.counter]);
-  }
+  for (const Connection& connection : connections())
+    if (pids.contains(static_cast<int>(connection.head.pid))) forget(connection);
   const bpf_map* sessions = object_->maps.tls_sockets;
   for (const hk_tls_session& session : keys_of<hk_tls_session>(sessions))
     if (pids.contains(static_cast<int>(session.pid)))

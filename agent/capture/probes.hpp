@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "capture/followed_counts.hpp"
 #include "capture/uprobe.hpp"
 #include "hotkeyd/servers.h"
 #include "model/settings.hpp"
@@ -24,6 +26,11 @@ class Probes {
     bool arrivals = false;
   };
 
+  struct Connection {
+    std::uint64_t id;
+    hk_connection_head head;
+  };
+
   explicit Probes(const Wanted& wanted);
   Probes(const Probes&) = delete;
   Probes& operator=(const Probes&) = delete;
@@ -33,6 +40,10 @@ class Probes {
   [[nodiscard]] UprobeKind uprobe_kind() const { return uprobe_kind_; }
   [[nodiscard]] hk_server_table& servers();
   void set_older_socket(std::uint64_t inode, bool older);
+  [[nodiscard]] FollowedCounts& followed_counts() { return *followed_counts_; }
+  [[nodiscard]] std::vector<Connection> connections() const;
+  // Does nothing if another socket has its id by now.
+  void forget(const Connection& connection);
   // Removes what the maps hold about the connections of these processes.
   void forget_connections_of(const std::set<int>& pids);
   std::vector<int> take_arrivals();
@@ -46,6 +57,7 @@ class Probes {
   Hook hook_;
   UprobeKind uprobe_kind_ = UprobeKind::perf_event;
   std::unique_ptr<hotkeyd_bpf, void (*)(hotkeyd_bpf*)> object_;
+  std::optional<FollowedCounts> followed_counts_;
 };
 
 }  // namespace hotkeyd

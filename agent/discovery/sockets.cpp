@@ -115,6 +115,13 @@ Sockets sockets_of(int pid, ListenerTables& tables) {
   return sockets;
 }
 
+std::set<std::uint64_t> socket_inodes_of(int pid) {
+  std::set<std::uint64_t> inodes;
+  bool io_uring = false;
+  for (const auto& [inode, descriptor] : socket_descriptors(pid, io_uring)) inodes.insert(inode);
+  return inodes;
+}
+
 std::vector<std::uint64_t> unix_connections_of(int pid) {
   std::vector<std::uint64_t> inodes;
   bool io_uring = false;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -35,8 +36,9 @@ class ListenerTables {
   std::map<std::string, Table> tables_;
 };
 
-// Empty if the process is gone, or its descriptors may not be read.
+// These are empty if the process is gone, or its descriptors may not be read.
 Sockets sockets_of(int pid, ListenerTables& tables);
+std::set<std::uint64_t> socket_inodes_of(int pid);
 // The inodes of its Unix sockets.
 std::vector<std::uint64_t> unix_connections_of(int pid);
 

@@ -11,6 +11,7 @@ enum {
   HK_MAX_COMMANDS = 512,      /* a power of two */
   HK_COMMAND_BUCKET_BITS = 12,
   HK_COMMAND_PROBES = 2,
+  HK_FOLLOWED_COUNTERS = 4096, /* a power of two */
   HK_RING_BYTES = 4 << 20,
   HK_MAX_CHUNK_BYTES = 8192, /* with the ring's own header */
 

@@ -42,11 +42,12 @@ struct hk_server {
 } __attribute__((aligned(64)));
 HK_ASSERT_SIZE(struct hk_server, 128);
 
-/* How each entry of the `connections` map begins, so that the agent can clear up after a server. */
+/* How each entry of the `connections` map begins, so that the agent can clear up. */
 struct hk_connection_head {
   __u32 pid;
   __u16 counter; /* which of the followed counts it is in, while it is followed */
   __u8 followed;
+  __u64 inode; /* tells a new socket from an old one at the same address or descriptor */
 };
 
 struct hk_tls_session {

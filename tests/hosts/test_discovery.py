@@ -48,6 +48,19 @@ def test_a_server_that_exits_leaves_nothing_in_the_maps(hook, discover, start_se
     wait_until(lambda: maps.entries()["followed_counts"] == 1, "their counts to be taken back")
 
 
+@pytest.mark.parametrize("hook", ["socket", "syscall"])
+def test_sockets_that_a_server_closes_leave_the_maps(hook, discover, server):
+    agent = discover([server.port], [server], "--hook", hook)
+    maps = Maps(agent.pid)
+    blocked, *checks = [server.connect() for _ in range(101)]
+    blocked.send(encode("BLPOP", "queue", 0))
+    for check in checks:  # as a load balancer checks on a server
+        assert check.exchange(b"PING\r\nQUIT\r\n", 2) == [b"PONG", b"OK"]
+    assert maps.entries()["followed_counts"] > 50
+    wait_until(lambda: maps.entries()["followed_counts"] == 1, "their counts to be taken back")
+    assert maps.entries()["connections"] == 1
+
+
 def test_restart_keeps_the_label_and_the_counts(port, discover, start_server):
     first = start_server(port=port)
     agent = discover([port], [first])
