@@ -22,7 +22,8 @@ class FollowedCounts {
   using Words = std::span<std::uint32_t, HK_FOLLOWED_COUNTERS / 4>;
   explicit FollowedCounts(Words words) : words_(words) {}
 
-  // Returns whether so many counts stayed up for a whole round that closed sockets are worth a search.
+  // Returns whether so many counts stayed up for a whole round that closed sockets are worth a
+  // search.
   bool look();
   void count_down(std::size_t counter);
 

@@ -118,7 +118,11 @@ def test_a_killed_agent_leaves_the_server_as_it_was(server, watch_tls):
 def test_ctrl_z_takes_the_probes_off_until_the_run_goes_on(server, start_agent, hook):
     untouched = library_code(server)
     # The kernel suspends only a job whose parent is in another group of the same session.
-    as_job = [sys.executable, "-c", "import os, sys; os.setpgrp(); os.execv(sys.argv[1], sys.argv[1:])"]
+    as_job = [
+        sys.executable,
+        "-c",
+        "import os, sys; os.setpgrp(); os.execv(sys.argv[1], sys.argv[1:])",
+    ]
     agent = start_agent(server, "--tls", "--exact", *hook, listen=True, prefix=as_job)
     assert library_code(server) != untouched
     with paused(agent.process, signal.SIGTSTP):

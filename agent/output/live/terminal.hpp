@@ -54,7 +54,8 @@ class Terminal {
   std::optional<Press> read();
   [[nodiscard]] Size size() const { return size_; }
   void draw(const Lines& lines) const;
-  // Gives the screen back, until the next read. Like draw, this waits for as long as the terminal does not read.
+  // Gives the screen back, until the next read. Like draw, this waits for as long as the terminal
+  // does not read.
   static void leave();
   // For another thread to call: frees `writer` from such a wait, and discards all later output.
   void abandon(std::thread& writer);
