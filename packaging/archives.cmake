@@ -9,6 +9,7 @@ function(hotkeyd_archive name)
                                            INTERFACE_LINK_LIBRARIES "${ARGN}")
 endfunction()
 
+hotkeyd_archive(boost_url)
 hotkeyd_archive(bpf elf z)
 hotkeyd_archive(cap)
 hotkeyd_archive(hiredis)

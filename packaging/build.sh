@@ -15,11 +15,11 @@ readonly HERE BUILD OUTPUT VERSION WORK
 readonly MAINTAINER=${MAINTAINER:-The hotkeyd authors <maintainers@hotkeyd.invalid>}
 # Their code is inside the program, from archives, headers or scripts, so their notices go with it.
 readonly BUILT_IN=(
-  libabsl-dev libbpf-dev libcap-dev libcli11-dev libfmt-dev libhiredis-dev libncurses-dev
-  libspdlog-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev libjs-chart.js
+  libabsl-dev libboost1.81-dev libbpf-dev libcap-dev libcli11-dev libfmt-dev libhiredis-dev
+  libncurses-dev libspdlog-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev libjs-chart.js
 )
 # Debian has these only as shared libraries, and RHEL's base system not at all.
-readonly CARRIED='lib(civetweb|fmt|prometheus-cpp-core)[.]so'
+readonly CARRIED='lib(fmt|prometheus-cpp-core)[.]so'
 
 # copy_notices FOLDER PACKAGE...
 copy_notices() {

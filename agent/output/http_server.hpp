@@ -2,14 +2,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 
 #include "model/failure.hpp"
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
 #include "output/http_routes.hpp"
-
-struct mg_context;
 
 namespace hotkeyd {
 
@@ -35,10 +32,10 @@ class HttpServer {
   [[nodiscard]] std::uint16_t port() const;
 
  private:
-  std::string host_;
+  class Service;
+
   HttpRoutes routes_;
-  // Last, so that the threads stop before what they use is destroyed.
-  std::unique_ptr<mg_context, void (*)(mg_context*)> context_;
+  std::unique_ptr<Service> service_;
 };
 
 }  // namespace hotkeyd

@@ -1,6 +1,11 @@
 """/metrics, /healthz and /api/v1/report."""
 
-from support.host import wait_until
+from contextlib import suppress
+from urllib.request import urlopen
+
+import pytest
+
+from support.host import PATIENCE, free_port, wait_until
 from support.load import Load
 from support.metrics import assert_valid, by_label, series
 from support.names import AWKWARD, CUT_CHINESE
@@ -10,6 +15,20 @@ def test_health_and_unknown_paths(server, start_agent):
     agent = start_agent(server, listen=True)
     assert agent.get("/healthz") == "ok\n"
     assert agent.request("/no/such/page")[0] == 404
+
+
+@pytest.mark.parametrize("address, hosts", [("[::1]", ["[::1]"]), ("[::]", ["[::1]", "127.0.0.1"])])
+def test_listening_on_ipv6(server, start_agent, address, hosts):
+    port = free_port()
+    start_agent(server, "--listen", f"{address}:{port}")
+
+    def healthy(host):
+        with suppress(OSError), urlopen(
+            f"http://{host}:{port}/healthz", timeout=PATIENCE
+        ) as answer:
+            return answer.read() == b"ok\n"
+
+    wait_until(lambda: all(map(healthy, hosts)), "an answer at each address")
 
 
 def test_metrics_of_a_server_without_hot_keys(server, start_agent):

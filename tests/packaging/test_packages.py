@@ -10,7 +10,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = SOURCE / "build"
 CONFIGURATION = "etc/hotkeyd/hotkeyd.conf"
 UNIT = "lib/systemd/system/hotkeyd.service"
-CARRIED = ("libcivetweb", "libfmt", "libprometheus-cpp-core")
+CARRIED = ("libfmt", "libprometheus-cpp-core")
 
 
 def attempt(*command, **settings):
@@ -71,6 +71,16 @@ def test_contents(roots, kind):
     ):
         assert list(roots[kind].glob(pattern)), pattern
     assert not list(roots[kind].rglob("hotkeyd.service.d"))
+
+
+def test_the_installed_manual_has_no_dead_link(roots):
+    pages = (roots["deb"] / "usr/share/doc/hotkeyd").rglob("*.md")
+    targets = [
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"\]\((?!https?:)([^#)]+)", page.read_text())
+    ]
+    assert targets and [target for target in targets if not target.exists()] == []
 
 
 def test_lintian_finds_no_error(packages):

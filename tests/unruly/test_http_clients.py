@@ -1,4 +1,4 @@
-"""Slow, oversized and countless HTTP requests hold up neither detection nor, for long, a scrape."""
+"""Slow, oversized and countless HTTP requests hold up neither detection nor a scrape."""
 
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -15,8 +15,7 @@ from support.vitals import MOST_MEBIBYTES, descriptors, mebibytes
 MIB = 1 << 20
 KEY = "product:12345"
 HEAD = b"GET /metrics HTTP/1.1\r\nHost: localhost\r\n"
-THREADS = 8
-MOST_CONNECTIONS = 40  # one a thread, and civetweb's queue; the rest wait in the kernel
+MOST_CONNECTIONS = 128
 
 
 def connect(agent, opening=b""):
@@ -62,7 +61,7 @@ def dripping(agent, openings):
 
 def slow(agent):
     page = b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"
-    return dripping(agent, [page, HEAD + b"X: "] * THREADS)
+    return dripping(agent, [page, HEAD + b"X: "] * 50)
 
 
 def oversized(agent):
@@ -87,9 +86,7 @@ def oversized(agent):
 def idle(agent):
     with ExitStack() as stack:
         for _ in range(300):
-            client = stack.enter_context(socket.socket())
-            client.setblocking(False)  # more than the listener's backlog takes
-            client.connect_ex(("127.0.0.1", agent.port))
+            stack.enter_context(connect(agent))
         yield
 
 
@@ -98,13 +95,13 @@ def flood(agent):
         for path in ["/metrics", "/api/v1/report", "/api/v1/history", "/"]:
             agent.request(path)
 
-    return repeating(fetch_all, threads=2 * THREADS)
+    return repeating(fetch_all, threads=16)
 
 
 @pytest.mark.parametrize("abuse", [slow, oversized, idle, flood])
 def test_a_key_is_found_hot_meanwhile(server, start_agent, abuse):
     def found():
-        assert descriptors(agent.pid) <= at_rest + MOST_CONNECTIONS + THREADS * 3  # and the history
+        assert descriptors(agent.pid) <= at_rest + MOST_CONNECTIONS + 8  # and the history
         return agent.log_lines(KEY, " hot")
 
     agent = start_agent(server, "--window", "2s", listen=True)
@@ -125,7 +122,7 @@ def test_a_key_is_found_hot_meanwhile(server, start_agent, abuse):
     [b"X: ", b"Content-Length: 1000000\r\n\r\n", b"Transfer-Encoding: chunked\r\n\r\nfffff\r\n"],
     ids=["head", "body", "chunk"],
 )
-def test_dripping_clients_cannot_keep_every_thread(server, start_agent, rest):
+def test_dripping_clients_keep_no_scrape_out(server, start_agent, rest):
     agent = start_agent(server, listen=True)
-    with dripping(agent, [HEAD + rest] * THREADS):
+    with dripping(agent, [HEAD + rest] * 3 * MOST_CONNECTIONS):
         assert agent.metric("hotkeyd_server_up") == 1

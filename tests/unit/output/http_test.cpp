@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <future>
+#include <span>
 
 #include "fixtures.hpp"
 #include "output/http_server.hpp"
@@ -107,7 +109,10 @@ class HttpServerTest : public testing::Test {
     return read_to_end(connect_and_send(line + " HTTP/1.1\r\nHost: " + host + "\r\n\r\n"));
   }
 
-  HttpServer server_{{"127.0.0.1", 0}, false, Naming::masked};
+  std::promise<std::string> disk_;
+  HttpServer server_{{"127.0.0.1", 0}, false, Naming::masked, [read = disk_.get_future().share()] {
+                       return read.get();
+                     }};
 };
 
 TEST_F(HttpServerTest, ServesTheLatestSnapshot) {
@@ -126,7 +131,9 @@ TEST_F(HttpServerTest, HeadHasNoBody) {
 TEST_F(HttpServerTest, RefusesEverythingElse) {
   EXPECT_THAT(ask("POST /metrics"), StartsWith("HTTP/1.1 405"));
   EXPECT_THAT(ask("OPTIONS /metrics"), StartsWith("HTTP/1.1 405"));
-  EXPECT_EQ(ask("OPTIONS *"), "");  // civetweb hangs up on a target that is not a path
+  EXPECT_THAT(ask("OPTIONS *"), StartsWith("HTTP/1.1 405"));
+  EXPECT_THAT(ask("GET /metrics?name=%zz"), StartsWith("HTTP/1.1 400"));
+  EXPECT_THAT(ask("no request at all"), StartsWith("HTTP/1.1 400"));
   EXPECT_THAT(ask("GET /metrics/more"), StartsWith("HTTP/1.1 404"));
   EXPECT_THAT(ask(std::string("GET ") + __FILE__), StartsWith("HTTP/1.1 404"));
   EXPECT_THAT(ask("GET /api/v1/report", "a.example"), StartsWith("HTTP/1.1 403"));
@@ -137,6 +144,27 @@ TEST_F(HttpServerTest, AStalledClientBlocksNobodyAndIsDropped) {
   const int stalled = connect_and_send("GET /met");
   EXPECT_THAT(ask("GET /healthz"), StartsWith("HTTP/1.1 200"));
   EXPECT_THAT(read_to_end(stalled), Not(StartsWith("HTTP/1.1 200")));
+}
+
+TEST_F(HttpServerTest, ASlowDiskHoldsUpOnlyTheHistory) {
+  const int waiting = connect_and_send("GET /api/v1/history HTTP/1.0\r\n\r\n");
+  EXPECT_THAT(ask("GET /metrics"), StartsWith("HTTP/1.1 200"));
+  disk_.set_value("[]");
+  EXPECT_THAT(read_to_end(waiting), EndsWith("\r\n\r\n[]"));
+}
+
+TEST_F(HttpServerTest, UnreadAnswersMakeWayForNewOnes) {
+  const std::string large(8 << 20, ' ');  // more than the sockets take
+  disk_.set_value(large);
+  std::array<int, 17> clients{};
+  for (int& client : clients) {
+    client = connect_and_send("GET /api/v1/history HTTP/1.0\r\n\r\n");
+    char first = 0;
+    ASSERT_EQ(read(client, &first, 1), 1);
+  }
+  EXPECT_LT(read_to_end(clients[0]).size(), large.size());
+  for (const int client : std::span(clients).subspan(1))
+    EXPECT_GT(read_to_end(client).size(), large.size());
 }
 
 TEST_F(HttpServerTest, ABusyPortIsItsOwnFailure) {
