@@ -136,6 +136,11 @@ class HttpServer::Service {
     answers_.admit(client);
     client->expires_after(kTimeForAnswer);
     co_await http::async_write(*client, message, asio::use_awaitable);
+    // Closing with input unread would reset the connection, and lose what is still on its way.
+    client->socket().shutdown(tcp::socket::shutdown_send);
+    client->expires_after(kTimeForHead);
+    for (buffer.clear();;)
+      co_await client->async_read_some(buffer.prepare(kMostHeadBytes), asio::use_awaitable);
   }
 
   asio::awaitable<HttpResponse> answer(const Head& head) {

@@ -167,6 +167,14 @@ TEST_F(HttpServerTest, UnreadAnswersMakeWayForNewOnes) {
     EXPECT_GT(read_to_end(client).size(), large.size());
 }
 
+TEST_F(HttpServerTest, InputThatIsNotReadCutsNoAnswerShort) {
+  const std::string large(8 << 20, ' ');
+  disk_.set_value(large);
+  const int client = connect_and_send(
+      "GET /api/v1/history HTTP/1.1\r\nContent-Length: 9000\r\n\r\n" + std::string(9000, 'b'));
+  EXPECT_GT(read_to_end(client).size(), large.size());
+}
+
 TEST_F(HttpServerTest, ABusyPortIsItsOwnFailure) {
   EXPECT_THAT([&] { HttpServer({"127.0.0.1", server_.port()}, false, Naming::masked); },
               ThrowsMessage<PortBusy>(AllOf(HasSubstr("already in use"), HasSubstr("--listen"))));
