@@ -128,7 +128,7 @@ void Agent::govern(Clock::time_point now) {
 
 void Agent::finish() {
   const double seconds = take_seconds(last_tick_, Clock::now());
-  capture_.finish();
+  capture_.finish(seconds);
   for (auto& [label, server] : servers_)
     server.analysis.finish(seconds,
                            server.exited ? 0 : discovery_.process(server.pid).take_cpu_seconds());

@@ -30,8 +30,8 @@ class Agent : private SampleSink {
     Clock::time_point next;
   };
   Progress advance();
-  // A suspended agent could not keep them within their budget. They come back with advance().
-  void remove_uprobes() { capture_.remove_uprobes(); }
+  // Pauses until the next tick, since a stopped process can neither judge nor keep to a budget.
+  void suspend() { capture_.suspend(); }
   // Stops capturing, and takes in what was under way.
   void finish();
 

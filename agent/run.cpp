@@ -19,7 +19,7 @@ bool wait_until(Agent::Clock::time_point time, const Signals& signals, Agent& ag
                 Outputs& outputs) {
   const Signals::Request request = signals.sleep_until(time);
   if (request == Signals::Request::suspend) {
-    agent.remove_uprobes();
+    agent.suspend();
     outputs.give_up_terminal();
     Signals::suspend_process();
     outputs.resume();

@@ -13,7 +13,10 @@ Signals::Signals() {
     sigaction(number, nullptr, &inherited);
     if (inherited.sa_handler != SIG_IGN) sigaddset(&signals_, number);  // nohup has its way
   }
-  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  sigset_t blocked = signals_;
+  // The first two would stop it for using the terminal just after a shell has taken that back.
+  for (const int number : {SIGTTIN, SIGTTOU, SIGCONT}) sigaddset(&blocked, number);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 }
 
 Signals::Request Signals::sleep_until(std::chrono::steady_clock::time_point time) const {
@@ -26,6 +29,10 @@ Signals::Request Signals::sleep_until(std::chrono::steady_clock::time_point time
 }
 
 void Signals::suspend_process() {
+  // Ctrl-Z discards a pending SIGCONT, so this one came since: a script around us has had its `fg`.
+  sigset_t pending{};
+  sigpending(&pending);
+  if (sigismember(&pending, SIGCONT)) return;
   sigset_t suspension{};
   sigemptyset(&suspension);
   sigaddset(&suspension, SIGTSTP);

@@ -119,6 +119,7 @@ std::string Capture::tls_obstacle(int pid) const {
   const Watched& watched = watched_.at(pid);
   if (!watched.tls) return watched.tls_obstacle;
   if (!watched.tls->obstacle().empty()) return watched.tls->obstacle();
+  if (exact_) return "the probes were off for a moment, as they are around a pause";
   return "--tls can afford to look only now and then; --exact reads all of it, at a high cost";
 }
 
@@ -175,7 +176,15 @@ bool Capture::is_active(int pid) const {
 
 void Capture::restrain(const Restraint& restraint) {
   restraint_ = restraint;
-  if (!restraint.paused) return;
+  if (restraint.paused) stop_sampling();
+}
+
+void Capture::suspend() {
+  stop_sampling();
+  remove_uprobes();
+}
+
+void Capture::stop_sampling() {
   for (const auto& [pid, watched] : watched_) std::atomic_ref(watched.shared->period).store(0);
 }
 
@@ -217,7 +226,9 @@ void Capture::regulate(int pid, double seconds, double server_cpu_seconds) {
       .reads = static_cast<double>(growth(shared.counters.reads, watched.seen.reads))};
 
   if (restraint_.paused) return;
-  if (!fixed_period_) watched.control.update(usage, allowance_ / restraint_.slowdown);
+  // A tick without sampling would make it look free.
+  if (!fixed_period_ && shared.period != 0)
+    watched.control.update(usage, allowance_ / restraint_.slowdown);
   const SamplingRate& rate = watched.control.rate();
   std::atomic_ref(shared.period)
       .store(fixed_period_ ? *fixed_period_ * restraint_.slowdown : rate.period);
@@ -225,13 +236,13 @@ void Capture::regulate(int pid, double seconds, double server_cpu_seconds) {
   std::atomic_ref(shared.reads_per_draw).store(rate.reads_per_draw);
 }
 
-void Capture::finish() {
+void Capture::finish(double seconds) {
   probes_.detach();
   remove_uprobes();
   while (decode_ring() > 0) continue;
   decoder_.finish(monotonic_ns());
   restraint_.paused = true;  // so that no uprobes go on again
-  for (auto& [pid, watched] : watched_) account_for_unseen(pid, watched, 0, 0);
+  for (auto& [pid, watched] : watched_) account_for_unseen(pid, watched, seconds, 0);
 }
 
 }  // namespace hotkeyd

@@ -44,8 +44,6 @@ class Capture : private SampleSink {
   [[nodiscard]] bool lacks_tls_library(int pid) const;
   // Why --tls leaves any of this server's traffic unread, and the remedy. Empty without --tls.
   [[nodiscard]] std::string tls_obstacle(int pid) const;
-  // Returns when they are gone. A later regulate() puts them back.
-  void remove_uprobes();
 
   // Returns how soon to drain again, at the latest.
   std::chrono::milliseconds drain();
@@ -53,11 +51,13 @@ class Capture : private SampleSink {
   [[nodiscard]] bool is_active(int pid) const;
   // A pause holds at once, so that it is never announced while samples still come.
   void restrain(const Restraint& restraint);
+  // Takes no samples until the next regulate(). Returns when the uprobes are gone.
+  void suspend();
   // Once a tick: share_out(), then regulate() for each server.
   void share_out();
   void regulate(int pid, double seconds, double server_cpu_seconds);
-  // Stops counting, and delivers all that is under way.
-  void finish();
+  // Stops counting, and delivers all that is under way. `seconds` have passed since the last tick.
+  void finish(double seconds);
 
   // Processes that have begun to look like servers.
   std::vector<int> take_arrivals() { return probes_.take_arrivals(); }
@@ -77,6 +77,8 @@ class Capture : private SampleSink {
   void take_request(const RequestSample& request) override;
   void take_key(const RequestSample& request, const KeySample& key) override;
   void take_blindness(int pid, const Blindness& blindness) override;
+  void stop_sampling();
+  void remove_uprobes();
   std::size_t decode_ring();
   void account_for_unseen(int pid, Watched& watched, double seconds, double server_cpu_seconds);
 

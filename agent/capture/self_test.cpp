@@ -43,7 +43,7 @@ std::string test_hooks(const Settings& settings) {
   Witness witness;
   Capture capture({.exact = true, .hook = settings.hook, .tls = settings.tls}, witness);
   const bool played = capture.watch(getpid(), {}) && play_server();
-  capture.finish();
+  capture.finish(0);
   if (!played || !witness.saw_the_miss)
     throw Failure("the hooks attached, but did not see a test request",
                   "try the other --hook, and report the kernel's version to hotkeyd's authors");

@@ -16,6 +16,9 @@ constexpr double kLeastSlowLookSeconds = 0.09;
 constexpr double kLateStartSeconds = 0.035;
 // After this long, the last look no longer says what the traffic holds.
 constexpr double kStaleSeconds = 10;
+// Nor does it after a tick this long: the agent was stopped, and could not look when it should
+// have.
+constexpr double kStalledTickSeconds = 1;
 
 template <typename Result>
 bool is_done(const std::future<Result>& work) {
@@ -74,7 +77,7 @@ std::uint64_t TlsReader::advance(const Tick& tick, SampleSink& sink) {
   const bool slow = probes_.uprobe_kind() == UprobeKind::perf_event;
   const bool probed = state_ == State::detaching ? slow : state_ != State::off;
   budget_.update({tick.seconds, tick.server_cpu_seconds, wire_bytes}, probed);
-  seconds_since_look_ += tick.seconds;
+  seconds_since_look_ += tick.seconds < kStalledTickSeconds ? tick.seconds : kStaleSeconds;
   bytes_read_ += tick.decrypted_bytes;
   const bool wanted = !tick.paused && (always_on_ || budget_.allows_probes());
 

@@ -80,7 +80,7 @@ struct Coverage {
   double unparsed_bytes = 0;    // of requests
   double unpaired_replies = 0;  // commands counted without their reply
   double encrypted_bytes = 0;   // of requests
-  double paused_seconds = 0;    // in which the agent took no samples, to stay within its budget
+  double paused_seconds = 0;    // in which the agent took no samples: over budget, or suspended
 };
 
 // Since the server was first watched. These never fall.

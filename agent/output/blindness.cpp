@@ -41,8 +41,9 @@ std::array<Cause, 4> causes(const ServerView& server) {
        "was lost because the agent fell behind, so counts are too low; if that lasts, give the "
        "agent more CPU time, and leave out --exact if it is set."},
       {paused,
-       "went by while the agent had paused to stay within its budget, so counts are too low; raise "
-       "--max-cpu or --max-memory."},
+       "went by while the agent had paused, so counts are too low; unless Ctrl-Z suspended it, it "
+       "was "
+       "over its budget: raise --max-cpu or --max-memory."},
   }};
 }
 

@@ -3,12 +3,13 @@
 import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 from support.agent import Report
-from support.host import PATIENCE, paused, wait_until
+from support.host import AS_JOB, PATIENCE, paused, wait_until
 from support.metrics import by_label
 from support.resp import encode
 
@@ -79,3 +80,17 @@ def test_stopped_agent_harms_nobody_and_counts_its_loss(server, watch):
     report = agent.report()
     assert report.coverage["lost_samples"] > 0
     assert report.counts["k" * 200] + report.coverage["lost_samples"] >= sent
+
+
+@pytest.mark.parametrize("duration", ["1h", "2s"], ids=["goes-on", "ends-meanwhile"])
+def test_the_time_after_ctrl_z_counts_as_unseen(server, start_agent, duration):
+    agent = start_agent(server, "--duration", duration, "--json", prefix=AS_JOB)
+    with paused(agent.process, signal.SIGTSTP):
+        server.connect().pipeline([["GET", "meanwhile"]] * 1000)
+        time.sleep(2)
+    if duration == "2s":
+        agent.process.wait(PATIENCE)
+    report = agent.report()
+    assert report.counts == {}
+    assert report.coverage["paused_seconds"] >= 2
+    assert "Ctrl-Z" in report.server["warnings"][0]

@@ -5,6 +5,7 @@ import signal
 import termios
 
 import pytest
+from support.host import wait_until
 from support.load import Load
 
 
@@ -30,6 +31,17 @@ def test_suspending_resuming_and_the_end_of_the_server(server, terminal):
     server.stop()
     terminal.assert_restored()
     terminal.wait_for("has exited")
+
+
+def test_suspending_a_script_around_it(server, terminal):
+    terminal.start([server], in_script=True)
+    terminal.wait_for("Coverage")
+    terminal.press("C-z")
+    wait_until(lambda: terminal.fact("alternate_on") == "0", "the screen to be given back")
+    terminal.press("fg", "Enter")
+    terminal.wait_for("Coverage")
+    terminal.press("?")
+    terminal.wait_for("counting goes on")
 
 
 def test_in_the_background_it_watches_on_and_can_be_ended(server, terminal):

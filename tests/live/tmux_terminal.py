@@ -37,7 +37,7 @@ class Terminal:
     def fact(self, name):
         return self.tmux("display-message", "-p", f"#{{{name}}}").strip()
 
-    def start(self, servers, *options, environment="", redirection=""):
+    def start(self, servers, *options, environment="", redirection="", in_script=False):
         self.port = free_port()
         options += ("--listen", f"127.0.0.1:{self.port}", "--state-dir", self.folder / "state")
         for server in servers:
@@ -45,7 +45,7 @@ class Terminal:
         assert "--pid" in options or "--port" in options, "it would watch every server"
         script = f"echo $$ >pid; {environment} exec {shlex.join(command_line(*options))}"
         (self.folder / "start").write_text(f"ulimit -c 0; {script} {redirection}\n")
-        self.press("sh start", "Enter")
+        self.press("sh -c 'sh start; true'" if in_script else "sh start", "Enter")
 
     @property
     def pid(self):

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ HOTKEYD = Path(os.environ.get("HOTKEYD", ROOT / "build/hotkeyd")).resolve()
 # Only a failing test waits this long, so it can be generous enough for a loaded machine.
 # An emulated one needs a multiple of it.
 PATIENCE = 30 * int(os.environ.get("HOTKEYD_PATIENCE_FACTOR", 1))
+# A prefix for a command. Ctrl-Z suspends only a job: a process group of its own in the session.
+AS_JOB = [sys.executable, "-c", "import os, sys; os.setpgrp(); os.execv(sys.argv[1], sys.argv[1:])"]
 
 
 def wait_until(condition, what, timeout=PATIENCE):

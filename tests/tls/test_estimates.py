@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from support.host import wait_until
+from support.host import paused, wait_until
 from support.metrics import by_label
 from support.resp import encode
 
@@ -60,6 +60,22 @@ def test_short_looks_keep_the_estimate_from_going_stale(server, watch):
     report = agent.report()
     assert report.coverage["unseen_ratio"] < 0.05
     assert report.counts["steady"] == pytest.approx(server.command_calls()["get"], rel=0.15)
+
+
+def test_an_old_look_does_not_stand_in_for_a_stopped_agent(server, watch):
+    agent = watch(server, sampling=["--tls"])
+    client = server.connect_tls()
+
+    def ask(key, seconds):
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            client.call("GET", key)
+
+    ask("before", 2)
+    before = server.command_calls()["get"]
+    with paused(agent.process):
+        ask("during", 3)
+    assert agent.report().counts["before"] < 1.5 * before
 
 
 def test_plain_clients_stay_sampled_while_the_probes_are_on(hook, server, watch):

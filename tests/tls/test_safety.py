@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from capture.test_secrets import COMMANDS, MARKER, mapped_bpf_memory
-from support.host import paused, wait_until
+from support.host import AS_JOB, paused, wait_until
 from support.server import PROGRAMS
 
 
@@ -117,18 +117,12 @@ def test_a_killed_agent_leaves_the_server_as_it_was(server, watch_tls):
 @pytest.mark.parametrize("hook", [[], ["--hook", "syscall"]], ids=["default", "older-uprobes"])
 def test_ctrl_z_takes_the_probes_off_until_the_run_goes_on(server, start_agent, hook):
     untouched = library_code(server)
-    # The kernel suspends only a job whose parent is in another group of the same session.
-    as_job = [
-        sys.executable,
-        "-c",
-        "import os, sys; os.setpgrp(); os.execv(sys.argv[1], sys.argv[1:])",
-    ]
-    agent = start_agent(server, "--tls", "--exact", *hook, listen=True, prefix=as_job)
+    agent = start_agent(server, "--tls", "--exact", *hook, listen=True, prefix=AS_JOB)
     assert library_code(server) != untouched
     with paused(agent.process, signal.SIGTSTP):
         assert library_code(server) == untouched
         ask(server)
-    wait_until(lambda: agent.live_report().coverage["encrypted_bytes"], "the gap to be reported")
+    wait_until(lambda: agent.live_report().coverage["paused_seconds"], "the gap to be reported")
 
     def counted_again():
         ask(server)
