@@ -36,10 +36,12 @@ make_initramfs() {
   { pack "$ARM64/root" && pack "$scratch/overlay"; } >"$scratch/initramfs"
 }
 
-# A Cortex-A72 has no pointer authentication, which is very slow to emulate.
+# A Cortex-A72 has no pointer authentication, which is very slow to emulate. With a thread for
+# each CPU, QEMU 7.2 can miss the kernel's patch that turns a tracepoint on.
 boot() {
-  timeout --foreground "$TIME_LIMIT" qemu-system-aarch64 -machine virt -cpu cortex-a72 -accel tcg \
-    -nic none -smp 2 -m 3072 -display none -monitor none -serial stdio -no-reboot \
+  timeout --foreground "$TIME_LIMIT" qemu-system-aarch64 -machine virt -cpu cortex-a72 \
+    -accel tcg,thread=single -smp 2 -m 3072 \
+    -nic none -display none -monitor none -serial stdio -no-reboot \
     -kernel "$1" -initrd "$scratch/initramfs" -append "console=ttyAMA0 quiet panic=-1" </dev/null
 }
 

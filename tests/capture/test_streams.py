@@ -36,9 +36,9 @@ def test_requests_inside_a_value_while_earlier_replies_go_out(server, watch):
 def test_large_values_are_not_taken_for_blindness(server, watch):
     agent = watch(server, sampling=("--sample-every", 4))
     client = server.connect()
-    batch = encode("SET", "j", b"x" * 21_000) * 100
-    for _ in range(300):
-        client.exchange(batch, 100)
+    batch = encode("SET", "j", b"x" * 21_000) * 20
+    for _ in range(1500):
+        client.exchange(batch, 20)
     report = agent.report()
     assert report.counts == pytest.approx({"j": 30_000}, rel=0.5)
     assert report.coverage["unparsed_bytes"] < 0.01 * report.coverage["parsed_bytes"]

@@ -10,6 +10,9 @@ from pathlib import Path
 from debian_kernels import run
 
 BOOT_TIMEOUT_SECONDS = 300
+# With a thread for each CPU, QEMU 7.2 can miss the kernel's patch that turns a tracepoint on.
+QEMU = ["qemu-system-x86_64", "-accel", "tcg,thread=single", "-smp", "2", "-m", "1024"]
+QEMU += ["-nic", "none", "-display", "none", "-no-reboot"]
 
 
 @dataclass
@@ -51,8 +54,7 @@ def build_initramfs(folder, programs, traffic):
 def boot(kernel, initramfs, folder):
     """The first serial port is the console. The second carries /results as a tar file."""
     console, results = folder / "console", folder / "results.tar"
-    command = ["qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-smp", "2", "-m", "1024"]
-    command += ["-display", "none", "-no-reboot", "-kernel", kernel, "-initrd", initramfs]
+    command = [*QEMU, "-kernel", kernel, "-initrd", initramfs]
     command += ["-append", "console=ttyS0 quiet panic=-1"]
     command += ["-serial", f"file:{console}", "-serial", f"file:{results}"]
     try:

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from debian_kernels import configured_mirror, kernel_image, run
+from guest import QEMU
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parents[1] / "build"
@@ -72,8 +73,7 @@ def build_disk(package, folder):
 def passes_on(version, disk, folder):
     console, output = folder / f"console-{version}", folder / f"output-{version}"
     arguments = "root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 systemd.wants=proof.service"
-    command = ["qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-smp", "2", "-m", "1024"]
-    command += ["-display", "none", "-no-reboot", "-append", arguments]
+    command = [*QEMU, "-append", arguments]
     command += ["-kernel", kernel_image(version, BUILD / "kernels")]
     command += ["-drive", f"file={disk},format=raw,if=none,id=root,snapshot=on"]
     command += ["-device", "nvme,drive=root,serial=root"]
