@@ -50,8 +50,8 @@ def test_in_the_background_it_watches_on_and_can_be_ended(server, terminal):
     terminal.press("C-z")
     terminal.wait_for("Stopped")
     terminal.press("bg", "Enter")
-    server.call("GET", "meanwhile")
-    terminal.wait_for_report("meanwhile")
+    with Load(server, [("GET", "meanwhile")], 100):  # sampling resumes a moment after `bg`
+        terminal.wait_for_report("meanwhile")
     terminal.assert_restored()
     terminal.press("kill %1", "Enter")
     terminal.wait_for_exit()
