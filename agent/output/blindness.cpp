@@ -42,8 +42,7 @@ std::array<Cause, 4> causes(const ServerView& server) {
        "agent more CPU time, and leave out --exact if it is set."},
       {paused,
        "went by while the agent had paused, so counts are too low; unless Ctrl-Z suspended it, it "
-       "was "
-       "over its budget: raise --max-cpu or --max-memory."},
+       "was over its budget: raise --max-cpu or --max-memory."},
   }};
 }
 

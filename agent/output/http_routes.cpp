@@ -15,9 +15,10 @@ namespace {
 
 constexpr std::chrono::seconds kStaleAfter{5};
 constexpr const char* kJson = "application/json";
+constexpr std::string_view kHistoryPath = "/api/v1/history";
 // These tell of keys that are not hot, and of clients.
 constexpr auto kRestrictedPaths = std::to_array<std::string_view>(
-    {"/", "/api/v1/report", "/api/v1/servers", "/api/v1/server", "/api/v1/history"});
+    {"/", "/api/v1/report", "/api/v1/servers", "/api/v1/server", kHistoryPath});
 
 bool is_loopback(const std::string& address) {
   in_addr v4{};
@@ -64,6 +65,8 @@ std::shared_ptr<const Snapshot> HttpRoutes::fresh_snapshot(SteadyTime now) {
   return now - published_ < kStaleAfter ? snapshot_ : nullptr;
 }
 
+bool HttpRoutes::reads_disk(std::string_view path) { return path == kHistoryPath; }
+
 HttpResponse HttpRoutes::recorded_spells() const {
   if (!history_) return {404, "This run keeps no history.\n"};
   try {
@@ -90,7 +93,7 @@ HttpResponse HttpRoutes::answer(const HttpRequest& request, SteadyTime now) {
     return {403, "The Host header names another host; use localhost or a loopback address.\n"};
   }
   if (path == "/") return {200, live_page(), "text/html; charset=utf-8"};
-  if (path == "/api/v1/history") return recorded_spells();
+  if (path == kHistoryPath) return recorded_spells();
 
   // Frozen figures would pass for current ones.
   const std::shared_ptr<const Snapshot> snapshot = fresh_snapshot(now);

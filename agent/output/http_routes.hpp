@@ -37,7 +37,7 @@ class HttpRoutes {
   void publish(std::shared_ptr<const Snapshot> snapshot, SteadyTime now);
   HttpResponse answer(const HttpRequest& request, SteadyTime now);
   // Such an answer can take as long as the disk does.
-  static bool reads_disk(std::string_view path) { return path == "/api/v1/history"; }
+  static bool reads_disk(std::string_view path);
 
  private:
   std::shared_ptr<const Snapshot> fresh_snapshot(SteadyTime now);

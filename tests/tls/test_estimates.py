@@ -12,6 +12,12 @@ from support.resp import encode
 RECORD_OVERHEAD = 5 + 1 + 16
 
 
+def keep_asking(client, key, seconds):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        client.call("GET", key)
+
+
 @pytest.mark.parametrize("sampling", [["--exact"], ["--sample-every", 4]], ids=["exact", "sampled"])
 def test_ciphertext_is_measured_and_yields_no_keys(hook, server, watch, sampling):
     old = server.connect_tls()
@@ -53,10 +59,7 @@ def test_the_estimate_follows_the_load_and_stops_with_it(server, watch):
 
 def test_short_looks_keep_the_estimate_from_going_stale(server, watch):
     agent = watch(server, sampling=["--tls"])
-    client = server.connect_tls()
-    deadline = time.monotonic() + 14  # a look stands in for 10 s
-    while time.monotonic() < deadline:
-        client.call("GET", "steady")
+    keep_asking(server.connect_tls(), "steady", 14)  # a look stands in for 10 s
     report = agent.report()
     assert report.coverage["unseen_ratio"] < 0.05
     assert report.counts["steady"] == pytest.approx(server.command_calls()["get"], rel=0.15)
@@ -65,16 +68,10 @@ def test_short_looks_keep_the_estimate_from_going_stale(server, watch):
 def test_an_old_look_does_not_stand_in_for_a_stopped_agent(server, watch):
     agent = watch(server, sampling=["--tls"])
     client = server.connect_tls()
-
-    def ask(key, seconds):
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            client.call("GET", key)
-
-    ask("before", 2)
+    keep_asking(client, "before", 2)
     before = server.command_calls()["get"]
     with paused(agent.process):
-        ask("during", 3)
+        keep_asking(client, "during", 3)
     assert agent.report().counts["before"] < 1.5 * before
 
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::chrono::seconds kPatience(1);
 constexpr std::chrono::milliseconds kPoll(20);
+constexpr std::chrono::milliseconds kWaitWhileHidden(100);
 constexpr std::size_t kMostKeptLines = 20;
 
 class LiveView : public Display {
@@ -44,8 +45,8 @@ class LiveView : public Display {
 
   void give_up_terminal() override {
     suspending_ = true;
-    for (auto left = std::chrono::milliseconds(kPatience); has_screen_ && left.count() > 0;
-         left -= kPoll)
+    const auto deadline = std::chrono::steady_clock::now() + kPatience;
+    while (has_screen_ && std::chrono::steady_clock::now() < deadline)
       std::this_thread::sleep_for(kPoll);
   }
 
@@ -76,7 +77,7 @@ class LiveView : public Display {
       has_screen_ = shown;
       const std::optional<Press> press = shown ? terminal_->read() : std::nullopt;
       if (press && !view.take(*press)) return;
-      const Inbox::Mail mail = inbox_.take(shown ? std::chrono::milliseconds(0) : 5 * kPoll);
+      const Inbox::Mail mail = inbox_.take(shown ? std::chrono::milliseconds(0) : kWaitWhileHidden);
       for (const log::Entry& entry : mail.entries) {
         if (keep(entry)) view.warn(entry.message);
       }
