@@ -7,7 +7,7 @@
 #include "sockets.h"
 
 enum { SHORT_CALL_BYTES = 1024, SHORT_CALLS_PER_TIMED = 4 };
-enum { UNATTENDED_PERIOD = 64, CIPHERTEXT_READ_NS = 150 };
+enum { UNATTENDED_PERIOD = 64, LOSSES_PER_DOUBLING = 1024, CIPHERTEXT_READ_NS = 150 };
 
 HK_INLINE void set_followed(const struct call* call, struct connection* connection, bool followed) {
   if (!connection->is_tcp) connection->gaps_seen = *gap_count(call);
@@ -42,9 +42,12 @@ HK_INLINE void add_to(__u64* counter, __u64 amount) {
 }
 
 HK_INLINE void book_losses(struct hk_server* server, const struct hk_losses* losses) {
-  /* An agent that leaves the ring full may be stopped, and cannot raise the period itself. */
+  /* An agent that leaves the ring full may be stopped, and cannot raise the period itself. A
+   * server that loses only a few is not the one that fills the ring. */
   if (losses->commands && (server->flags & HK_SERVER_FOLLOWS_LOAD) &&
-      server->period < UNATTENDED_PERIOD)
+      server->period < UNATTENDED_PERIOD &&
+      server->counters.lost_commands % LOSSES_PER_DOUBLING + losses->commands >=
+          LOSSES_PER_DOUBLING)
     server->period *= 2;
   add_to(&server->counters.lost_commands, losses->commands);
   add_to(&server->counters.unparsed_bytes, losses->unparsed_bytes);

@@ -1,7 +1,8 @@
 """The agent stays within its budget, and says what that costs."""
 
-from support.host import wait_until
+from support.host import paused, wait_until
 from support.load import Load
+from support.vitals import Maps
 
 
 def test_lowers_then_pauses_then_resumes(server, start_agent):
@@ -37,6 +38,19 @@ def test_busy_server_does_not_starve_a_quiet_one(start_server, discover):
     (row,) = report.of(quiet)["keys"]
     assert row["count"] + report.of(quiet)["coverage"]["lost_samples"] == load.sent
     assert row["count"] > 0.9 * load.sent
+
+
+def test_a_full_ring_raises_only_the_period_of_a_server_that_fills_it(start_server, discover):
+    busy, quiet = start_server(), start_server()
+    agent = discover([busy.port, quiet.port], [busy, quiet])
+    client = quiet.connect()
+    with paused(agent.process):
+        busy.run_tool("redis-benchmark", "-t", "get", "-n", 500_000, "-P", 64, "-c", 4)
+        for _ in range(100):
+            client.call("GET", "k" * 200)  # longer than any room that the ring has left
+        assert Maps(agent.pid).periods() == {busy.pid: 64, quiet.pid: 1}
+    # A PING that ends the run may find the ring still full.
+    assert agent.report().of(quiet)["coverage"]["lost_samples"] in (100, 101)
 
 
 def test_unique_keys_and_short_connections_fit_in_32_mib(server, start_agent):

@@ -54,11 +54,19 @@ class Maps:
         self._hashes = {map_id: it["name"] for map_id, it in maps.items() if "hash" in it["type"]}
         (self._globals,) = [map_id for map_id, it in maps.items() if it["name"].endswith(".bss")]
 
+    def _variable(self, name):
+        (section,) = bpftool_map("dump", self._globals)
+        (value,) = [it[name] for it in section["formatted"]["value"][".bss"] if name in it]
+        return value
+
+    def periods(self):
+        """The sampling period of each server, by its process id."""
+        servers = self._variable("server_table")["servers"]
+        return {server["pid"]: server["period"] for server in servers if server["pid"]}
+
     def entries(self):
         """The entries of each hash map, and the bytes of `followed_counts` that are not zero."""
         found = {name: len(bpftool_map("dump", map_id)) for map_id, name in self._hashes.items()}
-        (section,) = bpftool_map("dump", self._globals)
-        variables = section["formatted"]["value"][".bss"]
-        (words,) = [it["followed_counts"] for it in variables if "followed_counts" in it]
+        words = self._variable("followed_counts")
         found["followed_counts"] = sum(map(bool, struct.pack(f"{len(words)}I", *words)))
         return found
