@@ -16,7 +16,7 @@ add_custom_command(
   OUTPUT ${skeleton}
   COMMAND ${HOTKEYD_CLANG} -target bpf -mcpu=v3 -O2 -g -Wall -Wextra -fno-strict-aliasing
           -D__TARGET_ARCH_${architecture} -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.
-          -fdebug-compilation-dir=. -I${PROJECT_SOURCE_DIR}/include
+          -fdebug-compilation-dir=. -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
           --sysroot=${CMAKE_SYSROOT}/ -I${CMAKE_SYSROOT}/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
           -c ${CMAKE_CURRENT_SOURCE_DIR}/hotkeyd.bpf.c -o ${object}.full
   COMMAND ${HOTKEYD_BPFTOOL} gen object ${object} ${object}.full

@@ -6,7 +6,7 @@
 #include <bpf/bpf_helpers.h>
 
 #include "hotkeyd/servers.h"
-#include "parser/platform.h"
+#include "resp/platform.h"
 
 /* Recent kernels can preempt a hook and run another on the same CPU, though never the same one. So
  * each hook has its own scratch space. */

@@ -8,10 +8,10 @@
 #include <sstream>
 #include <system_error>
 
+#include "base/failure.hpp"
 #include "config/option_table.hpp"
 #include "config/text.hpp"
-#include "model/failure.hpp"
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 
 // CLI11's own reader cuts a value at a # inside quotes and does not know line numbers.
 namespace hotkeyd::config {

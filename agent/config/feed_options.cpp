@@ -8,8 +8,8 @@
 #include <regex>
 #include <system_error>
 
+#include "base/failure.hpp"
 #include "config/text.hpp"
-#include "model/failure.hpp"
 
 namespace hotkeyd::config {
 namespace {

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <utility>
 
+#include "base/failure.hpp"
 #include "config/feed_options.hpp"
 #include "config/values.hpp"
-#include "model/failure.hpp"
 
 namespace hotkeyd::config {
 namespace {

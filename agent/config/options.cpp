@@ -4,13 +4,13 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/failure.hpp"
 #include "config/config_file.hpp"
 #include "config/option_table.hpp"
 #include "config/text.hpp"
 #include "config/validate.hpp"
 #include "config/values.hpp"
-#include "model/failure.hpp"
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd {
 namespace {

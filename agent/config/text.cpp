@@ -1,6 +1,6 @@
 #include "config/text.hpp"
 
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd::config {
 

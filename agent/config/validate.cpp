@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/failure.hpp"
 #include "config/feed_options.hpp"
 #include "config/option_table.hpp"
-#include "model/failure.hpp"
 
 namespace hotkeyd::config {
 namespace {

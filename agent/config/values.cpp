@@ -10,9 +10,9 @@
 #include <optional>
 #include <sstream>
 
+#include "base/failure.hpp"
 #include "config/text.hpp"
-#include "model/failure.hpp"
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd::config {
 namespace {

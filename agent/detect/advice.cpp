@@ -6,8 +6,8 @@
 #include <cmath>
 #include <optional>
 
-#include "model/masking.hpp"
-#include "model/units.hpp"
+#include "base/units.hpp"
+#include "names/masking.hpp"
 
 namespace hotkeyd {
 namespace {

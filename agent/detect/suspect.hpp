@@ -6,8 +6,8 @@
 
 #include "detect/evidence.hpp"
 #include "detect/reasons.hpp"
-#include "model/key_name.hpp"
 #include "model/verdict.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/failure.hpp"
+#include "base/log.hpp"
 #include "discovery/procfs.hpp"
 #include "hotkeyd/server_names.h"
-#include "model/failure.hpp"
-#include "model/log.hpp"
 
 namespace hotkeyd {
 namespace {

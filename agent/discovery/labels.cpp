@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "discovery/procfs.hpp"
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd {
 namespace {

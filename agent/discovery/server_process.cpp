@@ -15,11 +15,11 @@
 #include <thread>
 #include <utility>
 
+#include "base/failure.hpp"
+#include "base/own_usage.hpp"
 #include "discovery/procfs.hpp"
 #include "hotkeyd/server_names.h"
-#include "model/failure.hpp"
-#include "model/key_name.hpp"
-#include "model/own_usage.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd {
 namespace {

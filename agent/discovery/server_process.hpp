@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "base/descriptor.hpp"
 #include "discovery/sockets.hpp"
-#include "model/descriptor.hpp"
 #include "model/server_facts.hpp"
 
 namespace hotkeyd {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 
 // What the windows hand to the detector.
 namespace hotkeyd {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/log.hpp"
+#include "base/log.hpp"
 
 namespace hotkeyd {
 

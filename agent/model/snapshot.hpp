@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "model/key_name.hpp"
 #include "model/trend.hpp"
 #include "model/verdict.hpp"
+#include "names/key_name.hpp"
 
 // What every output reads. Counts are estimates of the true totals, already scaled for sampling;
 // outputs round them to whole numbers.

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd {
 

@@ -8,7 +8,7 @@
 #include <bit>
 #include <cctype>
 
-#include "model/masking.hpp"
+#include "names/masking.hpp"
 
 namespace hotkeyd {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd {
 

@@ -10,8 +10,8 @@ if(HOTKEYD_LIBFUZZER)
   target_compile_options(native_parser PUBLIC -O1)
   # Only these files of their stages, because the rest is slow to compile with sanitizers.
   set(agent ${PROJECT_SOURCE_DIR}/agent)
-  add_library(fuzz_naming STATIC ${agent}/model/key_name.cpp ${agent}/model/masking.cpp
-                                 ${agent}/model/random_text.cpp ${agent}/window/patterns.cpp)
+  add_library(fuzz_naming STATIC ${agent}/names/key_name.cpp ${agent}/names/masking.cpp
+                                 ${agent}/names/random_text.cpp ${agent}/window/patterns.cpp)
   target_include_directories(fuzz_naming PUBLIC ${agent} ${PROJECT_SOURCE_DIR}/include)
   find_package(absl REQUIRED)
   find_package(fmt REQUIRED)

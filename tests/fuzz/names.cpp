@@ -7,7 +7,7 @@
 
 #include "fuzz/target.hpp"
 #include "hotkeyd/limits.h"
-#include "model/masking.hpp"
+#include "names/masking.hpp"
 #include "window/patterns.hpp"
 
 namespace hotkeyd::fuzz {

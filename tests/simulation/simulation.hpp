@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis.hpp"
+#include "app/analysis.hpp"
 #include "simulation/traffic.hpp"
 
 namespace hotkeyd::simulation {

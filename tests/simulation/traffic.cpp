@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "capture/sampling_control.hpp"
+#include "sampling/sampling_control.hpp"
 
 namespace hotkeyd::simulation {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/failure.hpp"
+#include "base/failure.hpp"
 #include "output/feed/names.hpp"
 
 namespace hotkeyd::feed {

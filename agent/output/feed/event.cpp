@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "output/figures.hpp"
+#include "output/report/figures.hpp"
 
 namespace hotkeyd::feed {
 

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <mutex>
 
-#include "model/log.hpp"
+#include "base/log.hpp"
 #include "output/feed/courier.hpp"
 
 namespace hotkeyd {

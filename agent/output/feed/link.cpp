@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "model/failure.hpp"
-#include "model/key_name.hpp"
+#include "base/failure.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd::feed {
 namespace {

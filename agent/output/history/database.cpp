@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "model/key_name.hpp"
+#include "names/key_name.hpp"
 #include "output/history/schema.hpp"
 
 namespace hotkeyd::history {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <variant>
 
-#include "model/failure.hpp"
+#include "base/failure.hpp"
 #include "model/verdict.hpp"
 
 struct sqlite3;

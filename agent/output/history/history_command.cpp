@@ -6,12 +6,12 @@
 #include <cstdio>
 #include <limits>
 
-#include "model/failure.hpp"
-#include "model/units.hpp"
-#include "output/figures.hpp"
+#include "base/failure.hpp"
+#include "base/units.hpp"
 #include "output/history/history_reader.hpp"
 #include "output/history/key_summary.hpp"
-#include "output/text_layout.hpp"
+#include "output/report/figures.hpp"
+#include "output/report/text_layout.hpp"
 
 namespace hotkeyd {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "output/figures.hpp"
 #include "output/history/history_reader.hpp"
 #include "output/history/key_summary.hpp"
+#include "output/report/figures.hpp"
 
 namespace hotkeyd {
 namespace {

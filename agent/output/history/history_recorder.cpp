@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <future>
 
-#include "model/log.hpp"
+#include "base/log.hpp"
 #include "output/history/history_writer.hpp"
 
 namespace hotkeyd {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "model/log.hpp"
+#include "base/log.hpp"
 #include "output/history/schema.hpp"
 
 namespace hotkeyd::history {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "model/key_name.hpp"
 #include "model/verdict.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "output/figures.hpp"
+#include "output/report/figures.hpp"
 
 namespace hotkeyd::history {
 namespace {

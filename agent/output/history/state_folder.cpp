@@ -13,8 +13,8 @@
 #include <limits>
 #include <thread>
 
-#include "model/failure.hpp"
-#include "model/key_name.hpp"
+#include "base/failure.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd::history {
 namespace {

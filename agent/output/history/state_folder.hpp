@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace hotkeyd::history {
 

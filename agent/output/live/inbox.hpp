@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-#include "model/log_diversion.hpp"
+#include "base/log_diversion.hpp"
 #include "model/snapshot.hpp"
 
 namespace hotkeyd::live {

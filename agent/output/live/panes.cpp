@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "model/units.hpp"
-#include "output/blindness.hpp"
-#include "output/figures.hpp"
+#include "base/units.hpp"
+#include "output/report/blindness.hpp"
+#include "output/report/figures.hpp"
 
 namespace hotkeyd::live {
 namespace {

@@ -5,12 +5,12 @@
 #include <cstdio>
 #include <thread>
 
-#include "model/units.hpp"
-#include "output/blindness.hpp"
-#include "output/figures.hpp"
+#include "base/units.hpp"
 #include "output/live/display.hpp"
 #include "output/live/inbox.hpp"
 #include "output/live/terminal.hpp"
+#include "output/report/blindness.hpp"
+#include "output/report/figures.hpp"
 
 namespace hotkeyd::live {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "model/units.hpp"
-#include "output/figures.hpp"
+#include "base/units.hpp"
+#include "output/report/figures.hpp"
 
 namespace hotkeyd::live {
 namespace {

@@ -12,7 +12,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "model/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace hotkeyd::live {
 namespace {

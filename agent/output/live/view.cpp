@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "output/blindness.hpp"
-#include "output/figures.hpp"
 #include "output/live/panes.hpp"
+#include "output/report/blindness.hpp"
+#include "output/report/figures.hpp"
 
 namespace hotkeyd::live {
 namespace {

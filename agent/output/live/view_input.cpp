@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "output/blindness.hpp"
-#include "output/figures.hpp"
 #include "output/live/view.hpp"
+#include "output/report/blindness.hpp"
+#include "output/report/figures.hpp"
 
 namespace hotkeyd::live {
 namespace {

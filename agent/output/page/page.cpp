@@ -5,8 +5,8 @@
 #include <random>
 #include <vector>
 
-#include "output/json_report.hpp"
 #include "output/page/embedded.hpp"
+#include "output/report/json_report.hpp"
 
 namespace hotkeyd {
 namespace {

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "model/failure.hpp"
+#include "base/failure.hpp"
 #include "output/page/page.hpp"
 
 namespace hotkeyd {

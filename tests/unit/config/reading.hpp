@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/failure.hpp"
 #include "config/options.hpp"
-#include "model/failure.hpp"
 
 namespace hotkeyd {
 

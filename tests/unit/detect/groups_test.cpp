@@ -5,7 +5,7 @@
 #include <functional>
 #include <random>
 
-#include "analysis.hpp"
+#include "app/analysis.hpp"
 #include "window/hash_slot.hpp"
 
 namespace hotkeyd {

@@ -1,4 +1,4 @@
-#include "output/change_log.hpp"
+#include "output/log/change_log.hpp"
 
 #include <gmock/gmock.h>
 

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "fixtures.hpp"
-#include "output/http_server.hpp"
+#include "output/http/http_server.hpp"
 
 namespace hotkeyd {
 namespace {

@@ -1,4 +1,4 @@
-#include "output/metrics.hpp"
+#include "output/metrics/metrics.hpp"
 
 #include <gmock/gmock.h>
 

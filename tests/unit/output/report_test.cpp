@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "base/units.hpp"
 #include "fixtures.hpp"
-#include "model/units.hpp"
-#include "output/blindness.hpp"
-#include "output/json_report.hpp"
-#include "output/table_report.hpp"
+#include "output/report/blindness.hpp"
+#include "output/report/json_report.hpp"
+#include "output/report/table_report.hpp"
 
 namespace hotkeyd {
 namespace {

@@ -1,9 +1,9 @@
 # The kernel's parser and the agent's decoder, built natively and always with sanitizers.
-set(capture ${PROJECT_SOURCE_DIR}/agent/capture)
+set(agent ${PROJECT_SOURCE_DIR}/agent)
 add_library(
-  native_parser STATIC native_parser.c native_connection.cpp ${capture}/backlog.cpp
-                       ${capture}/command_catalog.cpp ${capture}/conversation.cpp
-                       ${capture}/decoder.cpp)
+  native_parser STATIC native_parser.c native_connection.cpp ${agent}/decode/backlog.cpp
+                       ${agent}/model/command_catalog.cpp ${agent}/decode/conversation.cpp
+                       ${agent}/decode/decoder.cpp)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(native_parser PUBLIC ${sanitizers} -O0 -g1)
 target_compile_definitions(native_parser PUBLIC _GLIBCXX_ASSERTIONS)

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "capture/decoder.hpp"
+#include "decode/decoder.hpp"
 #include "unit/parser/traffic.hpp"
 
 namespace hotkeyd {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "capture/decoder.hpp"
+#include "decode/decoder.hpp"
 
 namespace hotkeyd {
 namespace {

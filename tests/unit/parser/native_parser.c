@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "parser/run.h"
+#include "resp/run.h"
 
 /* Like a CPU's, it is never cleared, so it holds what other connections left there. */
 static struct hk_scratch shared_scratch;

@@ -5,7 +5,7 @@
 extern "C" {
 #endif
 
-#include "parser/state.h"
+#include "resp/state.h"
 
 struct native_socket {
   struct hk_stream stream;

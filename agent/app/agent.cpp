@@ -1,0 +1,153 @@
+#include "app/agent.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "app/heap.hpp"
+#include "base/own_usage.hpp"
+
+namespace hotkeyd {
+namespace {
+
+constexpr double kCpuShare = 0.05;
+constexpr double kCpuSharePerServer = 0.004;
+constexpr double kMostCpuShare = 0.8;  // one thread does the work, and must be able to exceed it
+constexpr double kMemoryBytes = 96e6;
+constexpr double kMemoryBytesPerServer = 3e6;
+constexpr std::chrono::seconds kTrimEvery{10};
+
+void append(std::vector<Change>& changes, std::vector<Change> more) {
+  std::ranges::move(more, std::back_inserter(changes));
+}
+
+// Keeps to the beat, but does not make up for beats that were missed.
+void schedule(Agent::Clock::time_point& next, Agent::Clock::duration beat,
+              Agent::Clock::time_point now) {
+  next += beat;
+  if (next < now + beat / 2) next = now + beat;
+}
+
+double take_seconds(Agent::Clock::time_point& since, Agent::Clock::time_point now) {
+  return std::chrono::duration<double>(now - std::exchange(since, now)).count();
+}
+
+}  // namespace
+
+Agent::Agent(const Settings& settings)
+    : settings_(settings), discovery_(settings), capture_(settings, *this) {}
+
+void Agent::start() {
+  trim_the_heap();  // libbpf has freed its copy of the kernel's types
+  discovery_.scan();
+  follow_discovery(Clock::now());
+  last_tick_ = last_slot_ = Clock::now();
+  next_tick_ = last_tick_ + kTick;
+  next_slot_ = last_tick_ + kSlot;
+  own_cpu_seconds_ = thread_cpu_seconds();
+}
+
+SlotRecorder* Agent::recorder_of(int pid) {
+  const auto found = running_.find(pid);
+  return found == running_.end() ? nullptr : &found->second->analysis.recorder();
+}
+
+void Agent::take_request(const RequestSample& request) {
+  if (SlotRecorder* recorder = recorder_of(request.pid)) recorder->take_request(request);
+}
+
+void Agent::take_key(const RequestSample& request, const KeySample& key) {
+  if (SlotRecorder* recorder = recorder_of(request.pid)) recorder->take_key(request, key);
+}
+
+void Agent::take_blindness(int pid, const Blindness& blindness) {
+  if (SlotRecorder* recorder = recorder_of(pid)) recorder->take_blindness(blindness);
+}
+
+Agent::Progress Agent::advance() {
+  Progress progress;
+  const auto now = Clock::now();
+  const auto drain_within = capture_.drain();
+  if (now >= next_tick_) {
+    progress.slot_ended = now + kTick / 2 >= next_slot_;
+    end_tick(now, progress.slot_ended, progress.changes);
+    schedule(next_tick_, kTick, now);
+    if (progress.slot_ended) {
+      end_slot(now, progress.changes);
+      schedule(next_slot_, kSlot, now);
+    }
+  }
+  progress.next = drain_within < kTick ? std::min(now + drain_within, next_tick_) : next_tick_;
+  return progress;
+}
+
+void Agent::end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>& changes) {
+  const double seconds = take_seconds(last_tick_, now);
+  const WallTime wall_time = std::chrono::system_clock::now();
+  capture_.share_out();
+  for (auto& [label, server] : servers_) {
+    double cpu_seconds = 0;
+    if (!server.exited) {
+      if (ends_slot || capture_.is_active(server.pid))
+        cpu_seconds = discovery_.process(server.pid).take_cpu_seconds();
+      capture_.regulate(server.pid, seconds, cpu_seconds);
+    }
+    append(changes, server.analysis.end_tick(seconds, cpu_seconds, wall_time));
+  }
+}
+
+void Agent::end_slot(Clock::time_point now, std::vector<Change>& changes) {
+  const WallTime wall_time = std::chrono::system_clock::now();
+  for (auto& [label, server] : servers_) append(changes, server.analysis.end_slot(wall_time));
+  // Fewer samples would not make discovery cheaper, and a wave of restarts must not cause a pause.
+  const double before = thread_cpu_seconds();
+  follow_discovery(now);
+  own_cpu_seconds_ += thread_cpu_seconds() - before;
+  govern(now);
+}
+
+void Agent::govern(Clock::time_point now) {
+  const auto servers = static_cast<double>(servers_.size());
+  Governor::Budget budget{settings_.max_cpu, settings_.max_memory.value_or(
+                                                 kMemoryBytes + (kMemoryBytesPerServer * servers))};
+  // Whoever fixes the period has chosen to pay for it.
+  if (!budget.cpu_share && !settings_.exact && !settings_.sample_every)
+    budget.cpu_share = std::min(kCpuShare + (kCpuSharePerServer * servers), kMostCpuShare);
+  // Or memory that a busy spell had needed would count against the budget for good.
+  if (now >= next_trim_) {
+    trim_the_heap();
+    next_trim_ = now + kTrimEvery;
+  }
+  // Only this thread's time counts, or a busy scraper could make the agent pause.
+  const double cpu_seconds = thread_cpu_seconds();
+  governor_.update({take_seconds(last_slot_, now),
+                    cpu_seconds - std::exchange(own_cpu_seconds_, cpu_seconds), resident_bytes()},
+                   budget);
+  capture_.restrain(governor_.restraint());
+}
+
+void Agent::finish() {
+  const double seconds = take_seconds(last_tick_, Clock::now());
+  capture_.finish(seconds);
+  for (auto& [label, server] : servers_)
+    server.analysis.finish(seconds,
+                           server.exited ? 0 : discovery_.process(server.pid).take_cpu_seconds());
+}
+
+Snapshot Agent::snapshot() const {
+  Snapshot snapshot{.taken = std::chrono::system_clock::now(),
+                    .hook = std::string(capture_.hook_name()),
+                    .restraint = governor_.restraint()};
+  for (const auto& [label, server] : servers_) {
+    ServerView& view = snapshot.servers.emplace_back(server.analysis.view());
+    view.pid = server.pid;
+    view.program = server.program;
+    view.up = !server.exited;
+    view.uses_io_uring = server.uses_io_uring;
+    if (view.up) view.tls_obstacle = capture_.tls_obstacle(server.pid);
+    snapshot.duration_seconds = std::max(snapshot.duration_seconds, view.seconds);
+  }
+  return snapshot;
+}
+
+}  // namespace hotkeyd

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "app/analysis.hpp"
+#include "app/capture.hpp"
+#include "discovery/discovery.hpp"
+#include "model/settings.hpp"
+#include "model/snapshot.hpp"
+#include "sampling/governor.hpp"
+
+namespace hotkeyd {
+
+// The watched servers: passes each one's samples from capture to its analysis.
+class Agent : private SampleSink {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  // Attaches the hooks. Nothing is watched until start().
+  explicit Agent(const Settings& settings);
+  void start();
+
+  // Does what is due, and returns when to come back.
+  struct Progress {
+    std::vector<Change> changes;
+    bool slot_ended = false;
+    Clock::time_point next;
+  };
+  Progress advance();
+  // Pauses until the next tick, since a stopped process can neither judge nor keep to a budget.
+  void suspend() { capture_.suspend(); }
+  // Stops capturing, and takes in what was under way.
+  void finish();
+
+  [[nodiscard]] Snapshot snapshot() const;
+  [[nodiscard]] bool any_server_up() const { return !running_.empty(); }
+
+ private:
+  // What goes by a label. It outlasts a restart of the process.
+  struct Server {
+    Analysis analysis;
+    int pid = 0;
+    std::string program;
+    bool uses_io_uring = false;
+    std::optional<Clock::time_point> exited;
+  };
+  using Servers = std::map<std::string, Server>;
+
+  void take_request(const RequestSample& request) override;
+  void take_key(const RequestSample& request, const KeySample& key) override;
+  void take_blindness(int pid, const Blindness& blindness) override;
+  SlotRecorder* recorder_of(int pid);
+
+  void follow_discovery(Clock::time_point now);
+  void watch(int pid, const std::string& label);
+  void relabel();
+  void forget_exited(Clock::time_point now);
+  void end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>& changes);
+  void end_slot(Clock::time_point now, std::vector<Change>& changes);
+  void govern(Clock::time_point now);
+
+  const Settings& settings_;
+  Discovery discovery_;
+  Servers servers_;
+  std::map<int, Server*> running_;
+  Capture capture_;
+  Governor governor_;
+  Clock::time_point last_tick_;
+  Clock::time_point last_slot_;
+  Clock::time_point next_tick_;
+  Clock::time_point next_slot_;
+  Clock::time_point next_trim_;
+  double own_cpu_seconds_ = 0;
+};
+
+}  // namespace hotkeyd

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hotkeyd/servers.h"
+#include "kernel/followed_counts.hpp"
+#include "kernel/uprobe.hpp"
+#include "model/settings.hpp"
+
+struct hotkeyd_bpf;
+
+namespace hotkeyd {
+
+// The loaded and attached BPF object. Nothing is pinned, so it all goes with the process.
+class Probes {
+ public:
+  struct Wanted {
+    Hook hook = Hook::automatic;
+    bool tls = false;
+    bool arrivals = false;
+  };
+
+  struct Connection {
+    std::uint64_t id;
+    hk_connection_head head;
+  };
+
+  explicit Probes(const Wanted& wanted);
+  Probes(const Probes&) = delete;
+  Probes& operator=(const Probes&) = delete;
+  ~Probes();
+
+  [[nodiscard]] std::string_view hook_name() const;
+  [[nodiscard]] UprobeKind uprobe_kind() const { return uprobe_kind_; }
+  [[nodiscard]] hk_server_table& servers();
+  void set_older_socket(std::uint64_t inode, bool older);
+  [[nodiscard]] FollowedCounts& followed_counts() { return *followed_counts_; }
+  [[nodiscard]] std::vector<Connection> connections() const;
+  // Does nothing if another socket has its id by now.
+  void forget(const Connection& connection);
+  // Removes what the maps hold about the connections of these processes.
+  void forget_connections_of(const std::set<int>& pids);
+  std::vector<int> take_arrivals();
+  // Any thread may call this. Throws Failure.
+  [[nodiscard]] std::vector<Uprobe> attach_to_tls(int pid, const std::string& library) const;
+
+  [[nodiscard]] int ring_descriptor() const;
+  void detach();
+
+ private:
+  Hook hook_;
+  UprobeKind uprobe_kind_ = UprobeKind::perf_event;
+  std::unique_ptr<hotkeyd_bpf, void (*)(hotkeyd_bpf*)> object_;
+  std::optional<FollowedCounts> followed_counts_;
+};
+
+}  // namespace hotkeyd

@@ -1,9 +1,0 @@
-#include "output/agent_facts.hpp"
-
-#include "model/own_usage.hpp"
-
-namespace hotkeyd {
-
-AgentFacts read_agent_facts() { return {HOTKEYD_VERSION, process_cpu_seconds(), resident_bytes()}; }
-
-}  // namespace hotkeyd

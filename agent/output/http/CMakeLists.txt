@@ -1,0 +1,2 @@
+hotkeyd_stage(http hotkeyd_metrics hotkeyd_page)
+target_link_libraries(hotkeyd_http PRIVATE boost_url)

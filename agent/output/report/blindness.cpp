@@ -1,0 +1,79 @@
+#include "output/report/blindness.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/units.hpp"
+#include "output/report/figures.hpp"
+
+namespace hotkeyd {
+namespace {
+
+struct Cause {
+  double share;  // of all the server's requests, so that causes add up
+  std::string explanation;
+};
+
+std::array<Cause, 4> causes(const ServerView& server) {
+  const Coverage& coverage = server.coverage;
+  const double paused = std::min(ratio(coverage.paused_seconds, server.seconds), 1.0);
+  const double bytes = coverage.parsed_bytes + coverage.unparsed_bytes + coverage.encrypted_bytes;
+  const double encrypted = (1 - paused) * ratio(coverage.encrypted_bytes, bytes);
+  double unparsed = (1 - paused) * ratio(coverage.unparsed_bytes, bytes);
+  // Some kernels show no trace at all of what goes through io_uring.
+  if (server.uses_io_uring && server.commands <= 0) unparsed = 1 - paused - encrypted;
+  // Only what was parsed can be lost afterwards.
+  const double lost = (1 - paused - encrypted - unparsed) *
+                      ratio(coverage.lost_samples, coverage.lost_samples + server.commands);
+  return {{
+      {encrypted, fmt::format("was encrypted, so its keys are unknown; {}.",
+                              server.tls_obstacle.empty() ? "to see them, run with --tls"
+                                                          : server.tls_obstacle)},
+      {unparsed,
+       server.uses_io_uring
+           ? "cannot be read, because the server uses io_uring; use the server's own tools, or "
+             "have it use read and write."
+           : "was unparsed, so its keys are unknown; if clients send inline commands or turn "
+             "replies off, they need --exact, and must connect after the agent starts."},
+      {lost,
+       "was lost because the agent fell behind, so counts are too low; if that lasts, give the "
+       "agent more CPU time, and leave out --exact if it is set."},
+      {paused,
+       "went by while the agent had paused, so counts are too low; unless Ctrl-Z suspended it, it "
+       "was over its budget: raise --max-cpu or --max-memory."},
+  }};
+}
+
+}  // namespace
+
+double unseen_share(const ServerView& server) {
+  double share = 0;
+  for (const Cause& cause : causes(server)) share += cause.share;
+  return share;
+}
+
+bool saw_no_traffic(const ServerView& server) {
+  return server.commands <= 0 && unseen_share(server) <= 0;
+}
+
+std::vector<std::string> blindness_warnings(const ServerView& server) {
+  if (saw_no_traffic(server)) {
+    return {
+        "No traffic was seen; if the server is not idle, check that its clients reach this "
+        "process and not another."};
+  }
+  std::vector<std::string> warnings;
+  if (unseen_share(server) < kMaterialShare) return warnings;
+  // Small causes can be material together; at least one of them then passes this bar.
+  const auto all = causes(server);
+  for (const Cause& cause : all) {
+    if (cause.share < kMaterialShare / static_cast<double>(all.size() + 1)) continue;
+    warnings.push_back(
+        fmt::format("{} of the traffic {}", format_percent(cause.share), cause.explanation));
+  }
+  return warnings;
+}
+
+}  // namespace hotkeyd

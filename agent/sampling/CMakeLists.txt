@@ -1,0 +1,1 @@
+hotkeyd_stage(sampling hotkeyd_model)
