@@ -41,27 +41,27 @@ void Agent::start() {
   trim_the_heap();  // libbpf has freed its copy of the kernel's types
   discovery_.scan();
   follow_discovery(Clock::now());
-  last_tick_ = last_slot_ = Clock::now();
+  last_tick_ = last_interval_ = Clock::now();
   next_tick_ = last_tick_ + kTick;
-  next_slot_ = last_tick_ + kSlot;
+  next_interval_ = last_tick_ + kInterval;
   own_cpu_seconds_ = thread_cpu_seconds();
 }
 
-SlotRecorder* Agent::recorder_of(int pid) {
+IntervalRecorder* Agent::recorder_of(int pid) {
   const auto found = running_.find(pid);
   return found == running_.end() ? nullptr : &found->second->analysis.recorder();
 }
 
 void Agent::take_request(const RequestSample& request) {
-  if (SlotRecorder* recorder = recorder_of(request.pid)) recorder->take_request(request);
+  if (IntervalRecorder* recorder = recorder_of(request.pid)) recorder->take_request(request);
 }
 
 void Agent::take_key(const RequestSample& request, const KeySample& key) {
-  if (SlotRecorder* recorder = recorder_of(request.pid)) recorder->take_key(request, key);
+  if (IntervalRecorder* recorder = recorder_of(request.pid)) recorder->take_key(request, key);
 }
 
 void Agent::take_blindness(int pid, const Blindness& blindness) {
-  if (SlotRecorder* recorder = recorder_of(pid)) recorder->take_blindness(blindness);
+  if (IntervalRecorder* recorder = recorder_of(pid)) recorder->take_blindness(blindness);
 }
 
 Agent::Progress Agent::advance() {
@@ -69,26 +69,26 @@ Agent::Progress Agent::advance() {
   const auto now = Clock::now();
   const auto drain_within = capture_.drain();
   if (now >= next_tick_) {
-    progress.slot_ended = now + kTick / 2 >= next_slot_;
-    end_tick(now, progress.slot_ended, progress.changes);
+    progress.interval_ended = now + kTick / 2 >= next_interval_;
+    end_tick(now, progress.interval_ended, progress.changes);
     schedule(next_tick_, kTick, now);
-    if (progress.slot_ended) {
-      end_slot(now, progress.changes);
-      schedule(next_slot_, kSlot, now);
+    if (progress.interval_ended) {
+      end_interval(now, progress.changes);
+      schedule(next_interval_, kInterval, now);
     }
   }
   progress.next = drain_within < kTick ? std::min(now + drain_within, next_tick_) : next_tick_;
   return progress;
 }
 
-void Agent::end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>& changes) {
+void Agent::end_tick(Clock::time_point now, bool ends_interval, std::vector<Change>& changes) {
   const double seconds = take_seconds(last_tick_, now);
   const WallTime wall_time = std::chrono::system_clock::now();
   capture_.share_out();
   for (auto& [label, server] : servers_) {
     double cpu_seconds = 0;
     if (!server.exited) {
-      if (ends_slot || capture_.is_active(server.pid))
+      if (ends_interval || capture_.is_active(server.pid))
         cpu_seconds = discovery_.process(server.pid).take_cpu_seconds();
       capture_.regulate(server.pid, seconds, cpu_seconds);
     }
@@ -96,9 +96,9 @@ void Agent::end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>&
   }
 }
 
-void Agent::end_slot(Clock::time_point now, std::vector<Change>& changes) {
+void Agent::end_interval(Clock::time_point now, std::vector<Change>& changes) {
   const WallTime wall_time = std::chrono::system_clock::now();
-  for (auto& [label, server] : servers_) append(changes, server.analysis.end_slot(wall_time));
+  for (auto& [label, server] : servers_) append(changes, server.analysis.end_interval(wall_time));
   // Fewer samples would not make discovery cheaper, and a wave of restarts must not cause a pause.
   const double before = thread_cpu_seconds();
   follow_discovery(now);
@@ -120,7 +120,7 @@ void Agent::govern(Clock::time_point now) {
   }
   // Only this thread's time counts, or a busy scraper could make the agent pause.
   const double cpu_seconds = thread_cpu_seconds();
-  governor_.update({take_seconds(last_slot_, now),
+  governor_.update({take_seconds(last_interval_, now),
                     cpu_seconds - std::exchange(own_cpu_seconds_, cpu_seconds), resident_bytes()},
                    budget);
   capture_.restrain(governor_.restraint());

@@ -26,7 +26,7 @@ class Agent : private SampleSink {
   // Does what is due, and returns when to come back.
   struct Progress {
     std::vector<Change> changes;
-    bool slot_ended = false;
+    bool interval_ended = false;
     Clock::time_point next;
   };
   Progress advance();
@@ -52,14 +52,14 @@ class Agent : private SampleSink {
   void take_request(const RequestSample& request) override;
   void take_key(const RequestSample& request, const KeySample& key) override;
   void take_blindness(int pid, const Blindness& blindness) override;
-  SlotRecorder* recorder_of(int pid);
+  IntervalRecorder* recorder_of(int pid);
 
   void follow_discovery(Clock::time_point now);
   void watch(int pid, const std::string& label);
   void relabel();
   void forget_exited(Clock::time_point now);
-  void end_tick(Clock::time_point now, bool ends_slot, std::vector<Change>& changes);
-  void end_slot(Clock::time_point now, std::vector<Change>& changes);
+  void end_tick(Clock::time_point now, bool ends_interval, std::vector<Change>& changes);
+  void end_interval(Clock::time_point now, std::vector<Change>& changes);
   void govern(Clock::time_point now);
 
   const Settings& settings_;
@@ -69,9 +69,9 @@ class Agent : private SampleSink {
   Capture capture_;
   Governor governor_;
   Clock::time_point last_tick_;
-  Clock::time_point last_slot_;
+  Clock::time_point last_interval_;
   Clock::time_point next_tick_;
-  Clock::time_point next_slot_;
+  Clock::time_point next_interval_;
   Clock::time_point next_trim_;
   double own_cpu_seconds_ = 0;
 };

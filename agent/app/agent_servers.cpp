@@ -18,7 +18,7 @@ constexpr std::chrono::minutes kExitedMemory{15};
 }  // namespace
 
 void Agent::follow_discovery(Clock::time_point now) {
-  for (const int pid : capture_.take_arrivals()) discovery_.suspect(pid, now);
+  for (const int pid : capture_.take_arrivals()) discovery_.note_arrival(pid, now);
   if (discovery_.update(now)) {
     std::erase_if(running_, [&](const auto& entry) {
       const auto& [pid, server] = entry;

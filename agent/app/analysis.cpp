@@ -38,9 +38,9 @@ std::vector<Change> Analysis::end_tick(double seconds, double cpu_seconds, WallT
   return changes;
 }
 
-std::vector<Change> Analysis::end_slot(WallTime now) {
-  const auto findings = detector_.take_slot(recorder_.close(), now);
-  file_slot();
+std::vector<Change> Analysis::end_interval(WallTime now) {
+  const auto findings = detector_.take_interval(recorder_.close(), now);
+  file_interval();
 
   for (const auto& finding : detector_.findings())
     if (finding.verdict.heat == Heat::hot) spells_.extend(key_view(finding));
@@ -53,28 +53,28 @@ std::vector<Change> Analysis::end_slot(WallTime now) {
   return changes;
 }
 
-// The stub of a slot that this leaves is too short to judge.
+// The stub of an interval that this leaves is too short to judge.
 void Analysis::finish(double seconds, double cpu_seconds) {
   recorder_.tick(seconds, cpu_seconds);
   recorder_.close();
-  file_slot();
+  file_interval();
 }
 
-void Analysis::file_slot() {
-  const Summary& slot = recorder_.slot();
-  window_.add(slot);
-  trends_.add(slot);
-  clients_ = slot.rankings[kClients].rows().size();
-  total_.merge(slot.server);
-  for (const Counted& command : slot.rankings[kCommands].rows())
+void Analysis::file_interval() {
+  const Summary& interval = recorder_.interval();
+  window_.add(interval);
+  trends_.add(interval);
+  clients_ = interval.rankings[kClients].rows().size();
+  total_.merge(interval.server);
+  for (const Counted& command : interval.rankings[kCommands].rows())
     total_commands_[command.name] += command.count;
   recorder_.reopen();
 }
 
 KeyView Analysis::latest_figures(const KeyName& name) const {
-  const Summary& slot = recorder_.slot();
-  if (const KeyTally* open = slot.keys.find(name.id))
-    return open->view(open->count(), slot.server.seconds, slot.server.accesses);
+  const Summary& interval = recorder_.interval();
+  if (const KeyTally* open = interval.keys.find(name.id))
+    return open->view(open->count(), interval.server.seconds, interval.server.accesses);
   // A whole run's average would understate a key that took off late.
   if (const Spell* spell = spells_.find(name.id); spell && whole_run_) return spell->key;
   return window_.view_of(name.id).value_or(KeyView{.name = name});

@@ -8,14 +8,14 @@
 #include "detect/spell_book.hpp"
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
-#include "window/slot_recorder.hpp"
+#include "window/interval_recorder.hpp"
 #include "window/trends.hpp"
 #include "window/window.hpp"
 
 namespace hotkeyd {
 
 inline constexpr std::chrono::milliseconds kTick{50};
-inline constexpr std::chrono::milliseconds kSlot{500};
+inline constexpr std::chrono::milliseconds kInterval{500};
 
 // One server's way from samples to its part of the snapshot. Time is passed in.
 class Analysis {
@@ -23,12 +23,12 @@ class Analysis {
   Analysis(std::string server, const Settings& settings);
 
   // Samples go here.
-  SlotRecorder& recorder() { return recorder_; }
+  IntervalRecorder& recorder() { return recorder_; }
 
-  // Both return the changes of state. A slot ends right after a tick.
+  // Both return the changes of state. An interval ends right after a tick.
   std::vector<Change> end_tick(double seconds, double cpu_seconds, WallTime now);
-  std::vector<Change> end_slot(WallTime now);
-  // In place of a last tick and slot.
+  std::vector<Change> end_interval(WallTime now);
+  // In place of a last tick and interval.
   void finish(double seconds, double cpu_seconds);
 
   // Of the sliding window, or of all of a --duration run.
@@ -41,18 +41,18 @@ class Analysis {
   [[nodiscard]] KeyView latest_figures(const KeyName& name) const;
   [[nodiscard]] KeyView key_view(const Detector::Finding& finding) const;
   [[nodiscard]] Change change_from(const Detector::Finding& finding, WallTime now) const;
-  void file_slot();
+  void file_interval();
 
   std::string server_;
   std::size_t top_;
   Thresholds thresholds_;
-  SlotRecorder recorder_;
+  IntervalRecorder recorder_;
   bool whole_run_;
   Window window_;
   Trends trends_;
   Detector detector_;
   SpellBook spells_;
-  std::size_t clients_ = 0;  // in the last slot
+  std::size_t clients_ = 0;  // in the last interval
   ServerTally total_;
   std::map<std::string, double> total_commands_;
 };

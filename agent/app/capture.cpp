@@ -19,7 +19,8 @@ using namespace std::chrono_literals;
 constexpr double kSamplesPerFurtherServer = 1'000;
 // How the cost of a sample divides between a request and its key.
 constexpr double kRequestPart = 0.25;
-// Hashing a name, and finding its slot and pattern, cost another sample for every so many bytes.
+// Hashing a name, and finding its interval and pattern, cost another sample for every so many
+// bytes.
 constexpr double kKeyBytesPerSample = 192;
 
 std::uint64_t monotonic_ns() {

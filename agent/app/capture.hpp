@@ -36,7 +36,8 @@ class Capture : private SampleSink {
   void unwatch(int pid);
   // Clears their connections from the maps. One sweep serves any number of servers.
   void forget_unwatched();
-  // Once a slot. Now and then, clears the maps of sockets that their servers closed in mid-run.
+  // Once an interval. Now and then, clears the maps of sockets that their servers closed in
+  // mid-run.
   void forget_closed(const std::function<std::set<std::uint64_t>(int pid)>& open_sockets_of);
 
   void read_tls(int pid, const TlsLibrary& library);

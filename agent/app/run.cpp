@@ -44,7 +44,7 @@ void run(const Settings& settings) {
   for (bool going = true; going;) {
     const Agent::Progress progress = agent.advance();
     for (const Change& change : progress.changes) outputs.take(change);
-    if (progress.slot_ended) outputs.publish(agent.snapshot());
+    if (progress.interval_ended) outputs.publish(agent.snapshot());
     going = (agent.any_server_up() || settings.pids.empty()) &&
             wait_until(std::min(progress.next, deadline), signals, agent, outputs) &&
             Agent::Clock::now() < deadline;

@@ -97,7 +97,7 @@ std::uint64_t TlsReader::advance(const Tick& tick, SampleSink& sink) {
   }
 
   const bool stood_in = obstacle_.empty() && seconds_since_look_ < kStaleSeconds &&
-                        replay_.deal(tick.encrypted_bytes, sink);
+                        replay_.stand_in_for(tick.encrypted_bytes, sink);
   return stood_in ? 0 : tick.encrypted_bytes;
 }
 

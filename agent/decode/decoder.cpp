@@ -54,7 +54,7 @@ void Decoder::take_chunk(std::span<const std::byte> chunk) {
     conversation.settle(context_of(connection));
   if (has(HK_CHUNK_SETTLED | HK_CHUNK_UNPAIRED)) connection.out_of_step = false;
 
-  book(header.connection, connection);
+  update_accounts(header.connection, connection);
   if (has(HK_CHUNK_CLOSED)) connections_.erase(header.connection);
   if (waiting_bytes_ > most_waiting_bytes_) shed_waiting_bytes();
 }
@@ -112,10 +112,10 @@ void Decoder::close(Connection& connection) {
 }
 
 // Keeps the memory accounts, and lends out conversations only to connections that need one.
-void Decoder::book(std::uint64_t id, Connection& connection) {
-  const bool waited = connection.booked_bytes != 0;
-  waiting_bytes_ -= connection.booked_bytes;
-  connection.booked_bytes = 0;
+void Decoder::update_accounts(std::uint64_t id, Connection& connection) {
+  const bool waited = connection.counted_bytes != 0;
+  waiting_bytes_ -= connection.counted_bytes;
+  connection.counted_bytes = 0;
   const std::size_t memory = connection.conversation->memory();
   if (connection.conversation->empty()) {
     if (waited) waiting_.erase(id);
@@ -125,7 +125,7 @@ void Decoder::book(std::uint64_t id, Connection& connection) {
     return;
   }
   if (!waited) waiting_.insert(id);
-  connection.booked_bytes = static_cast<std::uint32_t>(memory);
+  connection.counted_bytes = static_cast<std::uint32_t>(memory);
   waiting_bytes_ += memory;
 }
 
@@ -151,10 +151,10 @@ void Decoder::age(Connection& connection, std::uint64_t now_ns, bool final) {
 
 void Decoder::expire(std::uint64_t now_ns) {
   for (auto next = waiting_.begin(); next != waiting_.end();) {
-    const std::uint64_t id = *next++;  // book() may erase it
+    const std::uint64_t id = *next++;  // update_accounts() may erase it
     Connection& connection = connections_.at(id);
     age(connection, now_ns, false);
-    book(id, connection);
+    update_accounts(id, connection);
   }
 }
 
@@ -166,7 +166,7 @@ void Decoder::finish(std::uint64_t now_ns) {
 void Decoder::shed_waiting_bytes() {
   std::vector<std::uint64_t> ids(waiting_.begin(), waiting_.end());
   std::ranges::sort(ids, std::greater{},
-                    [&](std::uint64_t id) { return connections_.at(id).booked_bytes; });
+                    [&](std::uint64_t id) { return connections_.at(id).counted_bytes; });
   for (const std::uint64_t id : ids) {
     if (waiting_bytes_ <= most_waiting_bytes_ / 2) break;
     Connection& connection = connections_.at(id);
@@ -176,7 +176,7 @@ void Decoder::shed_waiting_bytes() {
       give_up(connection);
     connection.conversation->shrink();
     connection.out_of_step = true;
-    book(id, connection);
+    update_accounts(id, connection);
   }
 }
 
@@ -190,7 +190,7 @@ void Decoder::forget_old_connections() {
   for (const auto& [last_seen, id] : std::span(by_age.begin(), kept)) {
     if (Connection& connection = connections_.at(id); connection.conversation) {
       close(connection);
-      book(id, connection);
+      update_accounts(id, connection);
     }
     connections_.erase(id);
   }

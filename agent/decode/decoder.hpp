@@ -38,7 +38,7 @@ class Decoder {
     std::unique_ptr<Conversation> conversation;  // only while something waits
     std::uint64_t last_seen_ns = 0;
     std::uint32_t draw = 0;
-    std::uint32_t booked_bytes = 0;
+    std::uint32_t counted_bytes = 0;
     std::uint16_t next_sequence = 0;
     bool believed = false;  // its requests are not bytes inside a value
     bool aligned = false;
@@ -54,7 +54,7 @@ class Decoder {
   void break_off(Connection& connection);
   void close(Connection& connection);
   void age(Connection& connection, std::uint64_t now_ns, bool final);
-  void book(std::uint64_t id, Connection& connection);
+  void update_accounts(std::uint64_t id, Connection& connection);
   void shed_waiting_bytes();
   void forget_old_connections();
 

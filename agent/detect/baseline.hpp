@@ -19,7 +19,7 @@ class Baseline {
     double rate = 0;
   };
 
-  void add(const Observations& slot);
+  void add(const Observations& interval);
   // Empty until there has been a minute of traffic.
   [[nodiscard]] std::optional<Usual> usual(std::uint64_t id) const;
 
@@ -37,7 +37,7 @@ class Baseline {
 
   std::vector<Cell> cells_;
   double history_seconds_ = 0;
-  // New slots weigh ever more, which decays the old ones without touching every cell.
+  // New intervals weigh ever more, which decays the old ones without touching every cell.
   double weight_ = 1;
   double weighted_seconds_ = 0;
 };

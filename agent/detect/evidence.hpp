@@ -7,19 +7,19 @@
 
 namespace hotkeyd {
 
-struct Interval {
+struct ServerTraffic {
   double seconds = 0;
   double all_accesses = 0;
 };
 
 // One key's traffic over a stretch of time.
 struct Evidence {
-  Measure measure;
+  Volume volume;
   double seconds = 0;
   double all_accesses = 0;  // of the whole server
 
-  void add(const Measure& more, const Interval& interval) {
-    measure.add(more);
+  void add(const Volume& more, const ServerTraffic& interval) {
+    volume.add(more);
     seconds += interval.seconds;
     all_accesses += interval.all_accesses;
   }
@@ -27,14 +27,14 @@ struct Evidence {
   [[nodiscard]] double per_second(double amount) const {
     return seconds > 0 ? amount / seconds : 0;
   }
-  [[nodiscard]] double rate() const { return per_second(measure.count.value); }
-  [[nodiscard]] double bandwidth() const { return per_second(measure.bytes.value); }
+  [[nodiscard]] double rate() const { return per_second(volume.count.value); }
+  [[nodiscard]] double bandwidth() const { return per_second(volume.bytes.value); }
   [[nodiscard]] double miss_ratio() const {
-    return measure.reads > 0 ? measure.misses / measure.reads : 0;
+    return volume.reads > 0 ? volume.misses / volume.reads : 0;
   }
 };
 
-// The last few ticks or slots of something. What came before them reads as zero.
+// The last few ticks or intervals of something. What came before them reads as zero.
 template <typename Value, std::size_t Length>
 class Recent {
  public:
@@ -52,10 +52,11 @@ class Recent {
   std::size_t newest_ = 0;
 };
 
-// Sums `count` ticks or slots, from the one that is `age` old backwards.
+// Sums `count` ticks or intervals, from the one that is `age` old backwards.
 template <std::size_t Length>
-Evidence gather(const Recent<Measure, Length>& measures, const Recent<Interval, Length>& intervals,
-                std::size_t age, std::size_t count) {
+Evidence gather(const Recent<Volume, Length>& measures,
+                const Recent<ServerTraffic, Length>& intervals, std::size_t age,
+                std::size_t count) {
   Evidence evidence;
   for (std::size_t i = age; i < age + count && i < Length; ++i)
     evidence.add(measures[i], intervals[i]);

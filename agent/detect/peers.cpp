@@ -11,9 +11,9 @@ namespace {
 constexpr double kLuckDeviations = 2;
 // Makes the median absolute deviation of normal data equal to its standard deviation.
 constexpr double kRobustScale = 1.4826;
-// At this sampling period, one slot holds ten samples of a peer at 100/s, which is enough.
-constexpr double kPeriodPerSlot = 5;
-constexpr double kMostSlotsAveraged = 10;
+// At this sampling period, one interval holds ten samples of a peer at 100/s, which is enough.
+constexpr double kPeriodPerInterval = 5;
+constexpr double kMostIntervalsAveraged = 10;
 constexpr double kFaintestSample = 1;  // in requests
 constexpr std::size_t kRegularCandidates = 4 * Peers::kCount;
 
@@ -42,17 +42,17 @@ Peers::Peers(std::vector<Peer> candidates, std::size_t count) {
 Peers Peers::busiest_of(const Observations& observations) {
   std::vector<Peer> all;
   all.reserve(observations.keys.size());
-  for (const auto& [key, measure] : observations.keys)
-    all.push_back({key->id, measure.count.at_least(kLuckDeviations) / observations.seconds});
+  for (const auto& [key, volume] : observations.keys)
+    all.push_back({key->id, volume.count.at_least(kLuckDeviations) / observations.seconds});
   return Peers(std::move(all));
 }
 
 Peers Peers::measured_in(const Observations& observations) const {
   absl::flat_hash_map<std::uint64_t, double> rates;
   for (const Peer& peer : peers_) rates[peer.id] = 0;
-  for (const auto& [key, measure] : observations.keys)
+  for (const auto& [key, volume] : observations.keys)
     if (const auto rate = rates.find(key->id); rate != rates.end())
-      rate->second = measure.count.value / observations.seconds;
+      rate->second = volume.count.value / observations.seconds;
   std::vector<Peer> again = peers_;
   for (Peer& peer : again) peer.rate = rates[peer.id];
   return Peers(std::move(again), peers_.size());
@@ -70,25 +70,26 @@ double Peers::outlier_rate(std::uint64_t id, const Thresholds& thresholds) const
                   middle + (thresholds.outlier_spread * deviation));
 }
 
-void Regulars::add(const Observations& slot) {
+void AveragedPeers::add(const Observations& interval) {
   double variance = 0;
-  for (const auto& [key, measure] : slot.keys) variance += measure.count.variance;
-  const double period = slot.accesses > 0 ? 1 + (variance / slot.accesses) : 1;
-  slots_ = std::min(slots_ + 1, std::clamp(period / kPeriodPerSlot, 1.0, kMostSlotsAveraged));
+  for (const auto& [key, volume] : interval.keys) variance += volume.count.variance;
+  const double period = interval.accesses > 0 ? 1 + (variance / interval.accesses) : 1;
+  intervals_ = std::min(intervals_ + 1,
+                        std::clamp(period / kPeriodPerInterval, 1.0, kMostIntervalsAveraged));
 
   absl::flat_hash_map<std::uint64_t, double> earlier;
-  if (slots_ > 1)
-    for (const auto& [id, rate] : candidates_.peers_) earlier[id] = rate * (1 - (1 / slots_));
+  if (intervals_ > 1)
+    for (const auto& [id, rate] : candidates_.peers_) earlier[id] = rate * (1 - (1 / intervals_));
   std::vector<Peers::Peer> all;
-  all.reserve(slot.keys.size() + earlier.size());
-  for (const auto& [key, measure] : slot.keys) {
+  all.reserve(interval.keys.size() + earlier.size());
+  for (const auto& [key, volume] : interval.keys) {
     const auto known = earlier.extract(key->id);
-    const double news = measure.count.value / slot.seconds / slots_;
+    const double news = volume.count.value / interval.seconds / intervals_;
     all.push_back({key->id, news + (known ? known.mapped() : 0)});
   }
   // Keys that have gone must not stay on as peers with a rate of next to nothing.
   for (const auto& [id, rate] : earlier)
-    if (rate * slot.seconds * slots_ >= kFaintestSample) all.push_back({id, rate});
+    if (rate * interval.seconds * intervals_ >= kFaintestSample) all.push_back({id, rate});
   candidates_ = Peers(std::move(all), kRegularCandidates);
 }
 

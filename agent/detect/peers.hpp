@@ -31,21 +31,21 @@ class Peers {
   [[nodiscard]] double outlier_rate(std::uint64_t id, const Thresholds& thresholds) const;
 
  private:
-  friend class Regulars;
+  friend class AveragedPeers;
 
   std::vector<Peer> peers_;  // by rising rate
 };
 
-// The busiest keys of the last few slots. Under heavy sampling, one slot holds a sample or none of
-// a typical peer, which would put their median at zero.
-class Regulars {
+// The busiest keys of the last few intervals. Under heavy sampling, one interval holds a sample or
+// none of a typical peer, which would put their median at zero.
+class AveragedPeers {
  public:
-  void add(const Observations& slot);
+  void add(const Observations& interval);
   [[nodiscard]] Peers busiest() const { return Peers(candidates_.peers_); }
 
  private:
   Peers candidates_;
-  double slots_ = 0;  // how many the rates are averaged over
+  double intervals_ = 0;  // how many the rates are averaged over
 };
 
 // The rule for keys and hash slots alike. `outlier_rate` is called only if it decides.

@@ -14,9 +14,9 @@ constexpr double kLeastMissesPerSecond = 10;
 // A key's share also grows when the other traffic stops. That is no surge.
 constexpr double kLeastRateGrowth = 2;
 
-Estimate misses_of(const Measure& measure) {
-  const double weight = measure.count.value > 0 ? measure.count.variance / measure.count.value : 0;
-  return {measure.misses, measure.misses * weight};
+Estimate misses_of(const Volume& volume) {
+  const double weight = volume.count.value > 0 ? volume.count.variance / volume.count.value : 0;
+  return {volume.misses, volume.misses * weight};
 }
 
 }  // namespace
@@ -24,21 +24,21 @@ Estimate misses_of(const Measure& measure) {
 bool holds(Reason reason, const Evidence& evidence, const Standards& standards,
            Strictness strictness) {
   const Thresholds& thresholds = standards.thresholds;
-  const Measure& measure = evidence.measure;
+  const Volume& volume = evidence.volume;
   const auto surely = [&](const Estimate& estimate) {
     return estimate.at_least(strictness.deviations) / strictness.part;
   };
-  const double count = surely(measure.count);
+  const double count = surely(volume.count);
   const double rate = evidence.per_second(count);
   switch (reason) {
     case Reason::rate:
       return is_hot_rate(rate, thresholds, standards.outlier_rate);
     case Reason::bandwidth:
-      return evidence.per_second(surely(measure.bytes)) >= thresholds.bandwidth;
+      return evidence.per_second(surely(volume.bytes)) >= thresholds.bandwidth;
     case Reason::misses:
       return rate >= thresholds.busy_rate &&
-             evidence.per_second(measure.misses) >= kLeastMissesPerSecond &&
-             surely(misses_of(measure)) > thresholds.miss_ratio * measure.reads;
+             evidence.per_second(volume.misses) >= kLeastMissesPerSecond &&
+             surely(misses_of(volume)) > thresholds.miss_ratio * volume.reads;
     case Reason::surge:
       return rate >= thresholds.busy_rate && standards.usual &&
              count >= thresholds.surge_ratio * standards.usual->share * evidence.all_accesses &&
@@ -48,11 +48,11 @@ bool holds(Reason reason, const Evidence& evidence, const Standards& standards,
 }
 
 bool is_sparse(Reason reason, const Evidence& evidence) {
-  const Measure& measure = evidence.measure;
-  const Estimate estimate = reason == Reason::bandwidth ? measure.bytes
-                            : reason == Reason::misses  ? misses_of(measure)
-                                                        : measure.count;
-  return std::min(estimate.effective_samples(), measure.count.value) < kAmpleSamples;
+  const Volume& volume = evidence.volume;
+  const Estimate estimate = reason == Reason::bandwidth ? volume.bytes
+                            : reason == Reason::misses  ? misses_of(volume)
+                                                        : volume.count;
+  return std::min(estimate.effective_samples(), volume.count.value) < kAmpleSamples;
 }
 
 double nearness(const Evidence& evidence, const Thresholds& thresholds) {

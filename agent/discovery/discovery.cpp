@@ -36,10 +36,12 @@ void Discovery::scan() {
   if (given_by_pid_) return;
   ListenerTables tables;
   for (const int pid : procfs::numbered_entries("/proc"))
-    if (!admit(pid, tables) && has_telling_name(pid)) suspect(pid, Clock::now());
+    if (!admit(pid, tables) && has_telling_name(pid)) note_arrival(pid, Clock::now());
 }
 
-void Discovery::suspect(int pid, Clock::time_point now) { suspects_[pid] = now + kStartingTakes; }
+void Discovery::note_arrival(int pid, Clock::time_point now) {
+  arrivals_[pid] = now + kStartingTakes;
+}
 
 // Returns whether there is no need to look at the process again.
 bool Discovery::admit(int pid, ListenerTables& tables) {
@@ -92,8 +94,8 @@ bool Discovery::update(Clock::time_point now) {
     ++place;
   }
   ListenerTables tables;
-  std::erase_if(suspects_, [&](const auto& suspect) {
-    return admit(suspect.first, tables) || suspect.second < now;
+  std::erase_if(arrivals_, [&](const auto& arrival) {
+    return admit(arrival.first, tables) || arrival.second < now;
   });
   if (changed_) relabel();
   return std::exchange(changed_, false);

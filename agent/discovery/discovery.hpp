@@ -20,9 +20,9 @@ class Discovery {
   // Opens the servers given by --pid. Throws Failure if one of them is none.
   explicit Discovery(const Settings& settings);
 
-  // Without --pid: looks through all processes. Later ones come through suspect().
+  // Without --pid: looks through all processes. Later ones come through note_arrival().
   void scan();
-  void suspect(int pid, Clock::time_point now);
+  void note_arrival(int pid, Clock::time_point now);
 
   // Returns whether labels() or a server's ports have changed.
   bool update(Clock::time_point now);
@@ -42,7 +42,7 @@ class Discovery {
   std::vector<std::uint16_t> ports_;
   std::map<int, ServerProcess> processes_;  // also those that --port leaves out, as ports change
   std::map<int, Whereabouts> whereabouts_;
-  std::map<int, Clock::time_point> suspects_;  // until when
+  std::map<int, Clock::time_point> arrivals_;  // until when
   Clock::time_point next_refresh_;
   Clock::time_point next_relist_;
   int last_relisted_ = 0;

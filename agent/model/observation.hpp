@@ -28,13 +28,13 @@ struct Estimate {
 };
 
 // One key's traffic over some time.
-struct Measure {
+struct Volume {
   Estimate count;
   Estimate bytes;
   double reads = 0;  // those whose reply was seen
   double misses = 0;
 
-  void add(const Measure& other, double sign = 1) {
+  void add(const Volume& other, double sign = 1) {
     count.value += sign * other.count.value;
     count.variance += sign * other.count.variance;
     bytes.value += sign * other.bytes.value;
@@ -46,7 +46,7 @@ struct Measure {
 
 struct Observation {
   const KeyName* key;  // valid until the window takes more samples
-  Measure measure;
+  Volume volume;
 };
 
 // Every key that was seen in a tick or a slot.

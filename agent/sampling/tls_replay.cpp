@@ -37,24 +37,24 @@ void TlsReplay::make_room(std::size_t more) {
 
 void TlsReplay::renew(std::uint64_t wire_bytes) {
   if (wire_bytes == 0) return;
-  dealt_ = std::exchange(gathered_, {});
+  replayed_ = std::exchange(gathered_, {});
   gathered_memory_ = next_ = 0;
   requests_per_byte_ = std::exchange(requests_seen_, 0) / static_cast<double>(wire_bytes);
   // Aim at using each request once, so that the confidence bounds hold.
-  const double expected = std::exchange(bytes_dealt_, 0) * requests_per_byte_;
-  const double weight = expected > 0 && !dealt_.empty()
-                            ? expected / static_cast<double>(dealt_.size())
+  const double expected = std::exchange(bytes_replayed_, 0) * requests_per_byte_;
+  const double weight = expected > 0 && !replayed_.empty()
+                            ? expected / static_cast<double>(replayed_.size())
                             : kFirstWeight;
   weight_ = static_cast<std::uint32_t>(std::clamp(std::ceil(weight), 1.0, kHeaviestWeight));
 }
 
-bool TlsReplay::deal(std::uint64_t wire_bytes, SampleSink& sink) {
-  if (dealt_.empty()) return false;
-  bytes_dealt_ += static_cast<double>(wire_bytes);
+bool TlsReplay::stand_in_for(std::uint64_t wire_bytes, SampleSink& sink) {
+  if (replayed_.empty()) return false;
+  bytes_replayed_ += static_cast<double>(wire_bytes);
   owed_ += static_cast<double>(wire_bytes) * requests_per_byte_;
   while (owed_ >= weight_) {
     owed_ -= weight_;
-    Request& request = dealt_[next_];
+    Request& request = replayed_[next_];
     request.sample.weight = weight_;
     request.sample.client_name = request.client_name;
     sink.take_request(request.sample);
@@ -62,7 +62,7 @@ bool TlsReplay::deal(std::uint64_t wire_bytes, SampleSink& sink) {
       key.sample.captured = key.bytes;
       sink.take_key(request.sample, key.sample);
     }
-    next_ = (next_ + 1) % dealt_.size();
+    next_ = (next_ + 1) % replayed_.size();
     if (next_ == 0 && weight_ < kHeaviestWeight) weight_ *= 2;  // a second use tells nothing new
   }
   return true;

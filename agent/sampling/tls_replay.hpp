@@ -10,9 +10,9 @@
 
 namespace hotkeyd {
 
-// Stands in for TLS traffic while the uprobes are off. The requests that they last saw are dealt
-// out, one for each so many encrypted bytes. Bytes set the pace and time does not: the probes slow
-// the server, and traffic that stops must stop counting.
+// Stands in for TLS traffic while the uprobes are off. The requests that they last saw are
+// replayed, one for each so many encrypted bytes. Bytes set the pace and time does not: the probes
+// slow the server, and traffic that stops must stop counting.
 class TlsReplay {
  public:
   void keep_request(const RequestSample& request);
@@ -21,7 +21,7 @@ class TlsReplay {
   // Ends a time with the probes on, which began with the last call. `wire_bytes` came during it.
   void renew(std::uint64_t wire_bytes);
   // Returns false if there is nothing to stand in for these bytes.
-  bool deal(std::uint64_t wire_bytes, SampleSink& sink);
+  bool stand_in_for(std::uint64_t wire_bytes, SampleSink& sink);
 
  private:
   struct Key {
@@ -41,10 +41,10 @@ class TlsReplay {
   std::size_t gathered_memory_ = 0;
   double requests_seen_ = 0;
 
-  std::deque<Request> dealt_;
+  std::deque<Request> replayed_;
   std::size_t next_ = 0;
   double requests_per_byte_ = 0;
-  double bytes_dealt_ = 0;
+  double bytes_replayed_ = 0;
   double owed_ = 0;  // requests
   std::uint32_t weight_ = 1;
 };

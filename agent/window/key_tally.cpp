@@ -22,12 +22,12 @@ void KeyTally::add(const RequestSample& request, const KeySample& key) {
   has_news_ = true;
   if (std::exchange(draw_, request.draw) != request.draw) drawn_count_ = drawn_bytes_ = 0;
   const double new_bytes_in = request.repeated ? 0 : key.bytes_in;
-  add_sample(measure_.bytes, weight, new_bytes_in + key.bytes_out, drawn_bytes_);
+  add_sample(volume_.bytes, weight, new_bytes_in + key.bytes_out, drawn_bytes_);
   pairing_.add(request);
   if (request.pairing == Pairing::paired) add_reply(request, key);
   if (request.repeated) return;
 
-  add_sample(measure_.count, weight, 1, drawn_count_);
+  add_sample(volume_.count, weight, 1, drawn_count_);
   bytes_in_ += weight * new_bytes_in;
   if (request.command->writes) writes_ += weight;
   commands_.add(request.command, weight);
@@ -40,8 +40,8 @@ void KeyTally::add_reply(const RequestSample& request, const KeySample& key) {
   const double weight = request.weight;
   const bool lookup = key.outcome == Outcome::hit || key.outcome == Outcome::miss;
   if (lookup) lookups_ += weight;
-  if (lookup || !request.command->writes) measure_.reads += weight;
-  if (key.outcome == Outcome::miss) measure_.misses += weight;
+  if (lookup || !request.command->writes) volume_.reads += weight;
+  if (key.outcome == Outcome::miss) volume_.misses += weight;
   if (key.outcome == Outcome::error) errors_ += weight;
   if (key.outcome == Outcome::redirect) redirects_ += weight;
   largest_reply_ = std::max(largest_reply_, key.bytes_out);
@@ -53,7 +53,7 @@ void KeyTally::add_reply(const RequestSample& request, const KeySample& key) {
 void KeyTally::merge(const KeyTally& other) {
   name = other.name;
   slot = other.slot;
-  measure_.add(other.measure_);
+  volume_.add(other.volume_);
   pairing_.merge(other.pairing_);
   largest_reply_ = std::max(largest_reply_, other.largest_reply_);
   writes_ += other.writes_;
@@ -69,18 +69,18 @@ void KeyTally::merge(const KeyTally& other) {
   databases_.merge(other.databases_);
 }
 
-Measure KeyTally::measure() const {
-  Measure measure = measure_;
-  if (pairing_.unpaired == 0 || measure.bytes.value == 0) return measure;
-  const double scale = bytes() / measure.bytes.value;
-  measure.bytes = {bytes(), measure.bytes.variance * scale * scale};
-  return measure;
+Volume KeyTally::volume() const {
+  Volume volume = volume_;
+  if (pairing_.unpaired == 0 || volume.bytes.value == 0) return volume;
+  const double scale = bytes() / volume.bytes.value;
+  volume.bytes = {bytes(), volume.bytes.variance * scale * scale};
+  return volume;
 }
 
-std::optional<Measure> KeyTally::take_news() {
+std::optional<Volume> KeyTally::take_news() {
   if (!std::exchange(has_news_, false)) return std::nullopt;
-  Measure news = measure_;
-  news.add(std::exchange(reported_, measure_), -1);
+  Volume news = volume_;
+  news.add(std::exchange(reported_, volume_), -1);
   return news;
 }
 
@@ -93,14 +93,14 @@ KeyView KeyTally::view(double count, double seconds, double all_accesses) const 
       .name = name,
       .count = count,
       .qps = count / seconds,
-      .qps_at_least = measure_.count.at_least(kDeviations) * scale / seconds,
+      .qps_at_least = volume_.count.at_least(kDeviations) * scale / seconds,
       .share = all_accesses > 0 ? count / all_accesses : 0,
       .reads = count - (writes_ * scale),
       .writes = writes_ * scale,
       .bytes_in = bytes_in_ * scale,
       .bytes_out = bytes_out() * reply_scale,
       .lookups = lookups_ * reply_scale,
-      .misses = measure_.misses * reply_scale,
+      .misses = volume_.misses * reply_scale,
       .errors = errors_ * reply_scale,
       .redirects = redirects_ * reply_scale,
       .largest_reply = largest_reply_,

@@ -41,23 +41,23 @@ class KeyTally {
   void add(const RequestSample& request, const KeySample& key);
   void merge(const KeyTally& other);
 
-  [[nodiscard]] double count() const { return measure_.count.value; }
-  [[nodiscard]] double bytes() const { return measure_.bytes.value + unseen_bytes(); }
-  [[nodiscard]] double load() const { return load_of(count(), measure_.bytes.value); }
-  [[nodiscard]] Measure measure() const;
+  [[nodiscard]] double count() const { return volume_.count.value; }
+  [[nodiscard]] double bytes() const { return volume_.bytes.value + unseen_bytes(); }
+  [[nodiscard]] double load() const { return load_of(count(), volume_.bytes.value); }
+  [[nodiscard]] Volume volume() const;
   // What was added since this was last called, if anything.
-  std::optional<Measure> take_news();
+  std::optional<Volume> take_news();
 
   // `count` can exceed count() where the window kept only the number. The rest is scaled to it.
   [[nodiscard]] KeyView view(double count, double seconds, double all_accesses) const;
 
  private:
   void add_reply(const RequestSample& request, const KeySample& key);
-  [[nodiscard]] double bytes_out() const { return measure_.bytes.value - bytes_in_; }
+  [[nodiscard]] double bytes_out() const { return volume_.bytes.value - bytes_in_; }
   [[nodiscard]] double unseen_bytes() const { return bytes_out() * (pairing_.scale() - 1); }
 
-  Measure measure_;
-  Measure reported_;
+  Volume volume_;
+  Volume reported_;
   bool has_news_ = false;
   std::uint32_t largest_reply_ = 0;
   PairingTally pairing_;

@@ -7,7 +7,7 @@
 namespace hotkeyd {
 namespace {
 
-constexpr double kClockSlack = 0.2;  // slots end on a tick, so their lengths vary a little
+constexpr double kClockSlack = 0.2;  // intervals end on a tick, so their lengths vary a little
 constexpr double kStandingHalfLifeSeconds = 120;
 // Half the places follow the load now, whatever peaks the other half remembers.
 constexpr std::size_t kHeaviestFollowed = Trends::kMostKeys / 2;
@@ -22,18 +22,18 @@ void push(std::vector<float>& rates, double count, double seconds, double step, 
 
 }  // namespace
 
-void Trends::add(const Summary& slot) {
-  const double seconds = slot.server.seconds;
+void Trends::add(const Summary& interval) {
+  const double seconds = interval.server.seconds;
   if (seconds <= 0) return;
-  follow_heaviest(slot);
+  follow_heaviest(interval);
   const auto count_in = [](Line& line, double count) {
     line.fine_count += count;
     line.coarse_count += count;
   };
-  count_in(server_, slot.server.commands);
+  count_in(server_, interval.server.commands);
   for (auto& [id, line] : keys_) {
     line.standing *= std::exp2(-seconds / kStandingHalfLifeSeconds);
-    if (const KeyTally* key = slot.keys.find(id)) {
+    if (const KeyTally* key = interval.keys.find(id)) {
       count_in(line, key->count());
       line.standing = std::max(line.standing, key->load());
     }
@@ -41,10 +41,10 @@ void Trends::add(const Summary& slot) {
   close_steps(seconds);
 }
 
-void Trends::follow_heaviest(const Summary& slot) {
+void Trends::follow_heaviest(const Summary& interval) {
   std::vector<const KeyTally*> all;
-  all.reserve(slot.keys.rows().size());
-  for (const KeyTally& key : slot.keys.rows()) all.push_back(&key);
+  all.reserve(interval.keys.rows().size());
+  for (const KeyTally& key : interval.keys.rows()) all.push_back(&key);
   const auto heavy = heaviest(all, kHeaviestFollowed, &KeyTally::load);
   for (const KeyTally* key : heavy)
     if (const auto [place, added] = keys_.try_emplace(key->id); added)

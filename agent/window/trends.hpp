@@ -16,7 +16,7 @@ class Trends {
  public:
   static constexpr std::size_t kMostKeys = 64;
 
-  void add(const Summary& slot);
+  void add(const Summary& interval);
 
   [[nodiscard]] const Trend& server() const { return server_.trend; }
   [[nodiscard]] std::vector<Trend> keys() const;  // the highest peak first
@@ -29,7 +29,7 @@ class Trends {
     double standing = 0;  // its highest load, fading over the length of the plot
   };
 
-  void follow_heaviest(const Summary& slot);
+  void follow_heaviest(const Summary& interval);
   void close_steps(double seconds);
 
   Line server_;

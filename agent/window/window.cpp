@@ -8,7 +8,8 @@ namespace hotkeyd {
 namespace {
 
 constexpr double kBuckets = 20;
-constexpr double kClockSlack = 0.2;  // seconds; slots end on a tick, so their lengths vary a little
+constexpr double kClockSlack =
+    0.2;  // seconds; intervals end on a tick, so their lengths vary a little
 constexpr std::size_t kAmpleDetailed = 128;
 // Every key keeps its count while the window has at most this many. Beyond that, a bucket counts
 // only keys that have about a thousandth of its load or more.
@@ -33,10 +34,10 @@ void choose(std::vector<Row>& rows, std::size_t count, Weight weight,
   for (const Row& row : heaviest(rows, count, order)) ids.push_back(row.id);
 }
 
-constexpr auto by_count = [](const auto& key) { return key.volume.count; };
-constexpr auto by_bytes = [](const auto& key) { return key.volume.bytes; };
+constexpr auto by_count = [](const auto& key) { return key.amounts.count; };
+constexpr auto by_bytes = [](const auto& key) { return key.amounts.bytes; };
 constexpr auto by_load = [](const auto& key) {
-  return load_of(key.volume.count, key.volume.bytes);
+  return load_of(key.amounts.count, key.amounts.bytes);
 };
 
 std::vector<Counted> top_rows(std::span<const Counted> rows, std::size_t count) {
@@ -63,13 +64,14 @@ Window::Window(std::optional<double> seconds, std::size_t top, std::size_t keys)
 // Of each ranking, in a bucket. There are fewer commands than this.
 std::size_t Window::rows_kept() const { return std::max<std::size_t>(top_, 512); }
 
-void Window::add(const Summary& slot) {
+void Window::add(const Summary& interval) {
   const bool fills_bucket =
-      seconds_ && open_.server.seconds + slot.server.seconds + kClockSlack >= *seconds_ / kBuckets;
+      seconds_ &&
+      open_.server.seconds + interval.server.seconds + kClockSlack >= *seconds_ / kBuckets;
   if (fills_bucket && open_.server.seconds == 0) {
-    seal(slot);
+    seal(interval);
   } else {
-    open_.merge(slot);
+    open_.merge(interval);
     if (fills_bucket) {
       seal(open_);
       open_.clear();
@@ -81,7 +83,7 @@ void Window::add(const Summary& slot) {
 void Window::seal(const Summary& summary) {
   Bucket& bucket = buckets_.emplace_back();
   bucket.server = summary.server;
-  const std::vector<std::uint64_t> detailed = book_volumes(summary, bucket);
+  const std::vector<std::uint64_t> detailed = add_amounts(summary, bucket);
   bucket.details.reserve(detailed.size());
   for (const std::uint64_t id : detailed) bucket.details.push_back(*summary.keys.find(id));
   for (std::size_t i = 0; i < kRankings; ++i)
@@ -89,28 +91,28 @@ void Window::seal(const Summary& summary) {
 }
 
 // Returns the keys whose details are worth keeping: the heaviest now, and over the window.
-std::vector<std::uint64_t> Window::book_volumes(const Summary& summary, Bucket& bucket) {
-  std::vector<KeyVolume> keys;
+std::vector<std::uint64_t> Window::add_amounts(const Summary& summary, Bucket& bucket) {
+  std::vector<KeyAmounts> keys;
   keys.reserve(summary.keys.rows().size());
-  std::size_t distinct = volumes_.size();
+  std::size_t distinct = amounts_.size();
   for (const KeyTally& key : summary.keys.rows()) {
     keys.push_back({key.id, {key.count(), key.bytes()}});
-    if (distinct <= kMostExactKeys && !volumes_.contains(key.id)) ++distinct;
+    if (distinct <= kMostExactKeys && !amounts_.contains(key.id)) ++distinct;
   }
   if (distinct > kMostExactKeys) keys.resize(heaviest(keys, kMostCountedInBucket, by_load).size());
-  bucket.volumes.assign(keys.begin(), keys.end());
+  bucket.amounts.assign(keys.begin(), keys.end());
 
-  std::vector<KeyVolume> totals = keys;
-  for (KeyVolume& key : totals) {
-    Volume& total = volumes_[key.id];
-    total.count += key.volume.count;
-    total.bytes += key.volume.bytes;
-    key.volume = total;
+  std::vector<KeyAmounts> totals = keys;
+  for (KeyAmounts& key : totals) {
+    Amounts& total = amounts_[key.id];
+    total.count += key.amounts.count;
+    total.bytes += key.amounts.bytes;
+    key.amounts = total;
   }
   // Keys too light to be candidates need only fill the rankings, so a quiet server needs little.
   const double floor = kLeastCandidateQps / 2 * server_tally().seconds;
   const std::size_t heavy =
-      std::ranges::count_if(totals, [&](const KeyVolume& key) { return by_load(key) >= floor; });
+      std::ranges::count_if(totals, [&](const KeyAmounts& key) { return by_load(key) >= floor; });
   const std::size_t count = std::max(top_, std::min(std::max(heavy, 2 * top_), kAmpleDetailed));
   std::vector<std::uint64_t> detailed;
   choose(keys, std::min(count, kAmpleDetailed), by_load, detailed);
@@ -124,16 +126,16 @@ void Window::expire() {
   double seconds = server_tally().seconds;
   while (!buckets_.empty() &&
          seconds - buckets_.front().server.seconds + kClockSlack >= *seconds_) {
-    for (const KeyVolume& key : buckets_.front().volumes) {
-      Volume& total = volumes_[key.id];
-      total.count -= key.volume.count;
-      total.bytes -= key.volume.bytes;
-      if (total.count < 0.5 && total.bytes < 0.5) volumes_.erase(key.id);
+    for (const KeyAmounts& key : buckets_.front().amounts) {
+      Amounts& total = amounts_[key.id];
+      total.count -= key.amounts.count;
+      total.bytes -= key.amounts.bytes;
+      if (total.count < 0.5 && total.bytes < 0.5) amounts_.erase(key.id);
     }
     seconds -= buckets_.front().server.seconds;
     buckets_.pop_front();
   }
-  if (volumes_.size() < volumes_.capacity() / 8) volumes_.rehash(0);
+  if (amounts_.size() < amounts_.capacity() / 8) amounts_.rehash(0);
 }
 
 ServerTally Window::server_tally() const {
@@ -142,14 +144,14 @@ ServerTally Window::server_tally() const {
   return server;
 }
 
-std::vector<Window::KeyVolume> Window::key_volumes() const {
-  std::vector<KeyVolume> keys;
-  keys.reserve(volumes_.size() + open_.keys.rows().size());
-  for (const auto& [id, volume] : volumes_)
-    if (!open_.keys.find(id)) keys.push_back({id, volume});
+std::vector<Window::KeyAmounts> Window::key_amounts() const {
+  std::vector<KeyAmounts> keys;
+  keys.reserve(amounts_.size() + open_.keys.rows().size());
+  for (const auto& [id, amounts] : amounts_)
+    if (!open_.keys.find(id)) keys.push_back({id, amounts});
   for (const KeyTally& key : open_.keys.rows()) {
-    const auto sealed = volumes_.find(key.id);
-    const Volume before = sealed == volumes_.end() ? Volume{} : sealed->second;
+    const auto sealed = amounts_.find(key.id);
+    const Amounts before = sealed == amounts_.end() ? Amounts{} : sealed->second;
     keys.push_back({key.id, {before.count + key.count(), before.bytes + key.bytes()}});
   }
   return keys;
@@ -168,24 +170,24 @@ std::vector<const KeyTally*> Window::tallies_of(std::uint64_t id) const {
 
 // A candidate is surely over the floor, and surely ahead of the first key that did not fit. Among
 // equals, chance would pick other keys for every scrape, and each would be a new series.
-std::vector<Candidate> Window::candidates(std::vector<KeyVolume>& keys, double seconds) const {
+std::vector<Candidate> Window::candidates(std::vector<KeyAmounts>& keys, double seconds) const {
   const double floor = kLeastCandidateQps * seconds;
-  std::erase_if(keys, [&](const KeyVolume& key) { return key.volume.count < floor; });
+  std::erase_if(keys, [&](const KeyAmounts& key) { return key.amounts.count < floor; });
   keys.resize(heaviest(keys, kMostCandidates + 1, by_count).size());
   std::ranges::sort(keys, std::greater{}, by_count);
   double crowd = 0;
   if (keys.size() > kMostCandidates) {
-    crowd = keys.back().volume.count;
+    crowd = keys.back().amounts.count;
     keys.pop_back();
   }
 
   std::vector<Candidate> found;
-  for (const KeyVolume& key : keys) {
+  for (const KeyAmounts& key : keys) {
     const std::vector<const KeyTally*> tallies = tallies_of(key.id);
-    Measure detailed;
-    for (const KeyTally* tally : tallies) detailed.add(tally->measure());
+    Volume detailed;
+    for (const KeyTally* tally : tallies) detailed.add(tally->volume());
     if (detailed.count.value <= 0) continue;
-    const double count = key.volume.count;
+    const double count = key.amounts.count;
     const double sampling = detailed.count.variance * count / detailed.count.value;
     // Requests arrive by chance too, which adds a variance equal to their number.
     const bool stands_out =
@@ -215,7 +217,7 @@ std::optional<KeyView> Window::view_of(std::uint64_t id) const {
 std::optional<KeyView> Window::view_of(std::uint64_t id, const ServerTally& server) const {
   const KeyTally* open = open_.keys.find(id);
   double count = open ? open->count() : 0;
-  if (const auto sealed = volumes_.find(id); sealed != volumes_.end())
+  if (const auto sealed = amounts_.find(id); sealed != amounts_.end())
     count += sealed->second.count;
   KeyTally sum;
   const std::vector<const KeyTally*> tallies = tallies_of(id);
@@ -239,7 +241,7 @@ ServerView Window::view(std::span<const std::uint64_t> also) const {
   for (const Counted& row : ranking(kSlots, std::max(top_, kPeerSlots)))
     view.slots.push_back({static_cast<int>(row.id), row.count, row.count / server.accesses});
 
-  std::vector<KeyVolume> keys = key_volumes();
+  std::vector<KeyAmounts> keys = key_amounts();
   std::vector<std::uint64_t> ids(also.begin(), also.end());
   choose(keys, top_, by_count, ids);
   choose(keys, top_, by_bytes, ids);

@@ -15,7 +15,7 @@
 
 namespace hotkeyd {
 
-// One server's closed slots over a sliding time, or over the whole run.
+// One server's closed intervals over a sliding time, or over the whole run.
 //
 // A sliding window is a ring of 20 buckets. A bucket keeps every detail of its heaviest keys, and
 // only the count and bytes of the others, so its size does not depend on the traffic.
@@ -24,45 +24,45 @@ class Window {
   // Without a length nothing ever leaves. `top` is the length of each ranking.
   Window(std::optional<double> seconds, std::size_t top, std::size_t keys = Summary::kMostKeys);
 
-  void add(const Summary& slot);
+  void add(const Summary& interval);
 
   // Has the keys in `also` beside the top ones. Verdicts and the server's identity are left blank.
   [[nodiscard]] ServerView view(std::span<const std::uint64_t> also) const;
   [[nodiscard]] std::optional<KeyView> view_of(std::uint64_t id) const;
 
  private:
-  struct Volume {
+  struct Amounts {
     double count = 0;
     double bytes = 0;
   };
-  struct KeyVolume {
+  struct KeyAmounts {
     std::uint64_t id;
-    Volume volume;
+    Amounts amounts;
   };
   struct Bucket {
     ServerTally server;
-    std::vector<KeyVolume> volumes;
+    std::vector<KeyAmounts> amounts;
     std::vector<KeyTally> details;  // ordered by id
     std::array<std::vector<Counted>, kRankings> rankings;
   };
 
   [[nodiscard]] std::size_t rows_kept() const;
   void seal(const Summary& summary);
-  std::vector<std::uint64_t> book_volumes(const Summary& summary, Bucket& bucket);
+  std::vector<std::uint64_t> add_amounts(const Summary& summary, Bucket& bucket);
   void expire();
   [[nodiscard]] ServerTally server_tally() const;
-  [[nodiscard]] std::vector<KeyVolume> key_volumes() const;
+  [[nodiscard]] std::vector<KeyAmounts> key_amounts() const;
   [[nodiscard]] std::vector<const KeyTally*> tallies_of(std::uint64_t id) const;
-  [[nodiscard]] std::vector<Candidate> candidates(std::vector<KeyVolume>& keys,
+  [[nodiscard]] std::vector<Candidate> candidates(std::vector<KeyAmounts>& keys,
                                                   double seconds) const;
   [[nodiscard]] std::vector<Counted> ranking(Ranking which, std::size_t length) const;
   [[nodiscard]] std::optional<KeyView> view_of(std::uint64_t id, const ServerTally& server) const;
 
   std::optional<double> seconds_;
   std::size_t top_;
-  Summary open_;  // gathers slots until they make a bucket
+  Summary open_;  // gathers intervals until they make a bucket
   std::deque<Bucket> buckets_;
-  absl::flat_hash_map<std::uint64_t, Volume> volumes_;  // summed over the buckets
+  absl::flat_hash_map<std::uint64_t, Amounts> amounts_;  // summed over the buckets
 };
 
 }  // namespace hotkeyd

@@ -29,7 +29,7 @@ HK_INLINE void parse_plaintext(struct call* call, struct connection* connection,
     hk_begin_call(scratch, 0);
   }
   connection->stream = scratch->stream;
-  book_losses(call->server, &scratch->losses);
+  count_losses(call->server, &scratch->losses);
 }
 
 HK_INLINE void leave_tls_call(int result) {

@@ -59,7 +59,7 @@ HK_GLOBAL int hk_holds_inline_commands(__u32 lane) {
   return false;
 }
 
-/* Books `size` bytes of a sampled read in which no run could start. */
+/* Counts `size` bytes of a sampled read in which no run could start. */
 HK_INLINE void hk_fail_to_start(struct hk_scratch* scratch, __u32 size, bool surely_requests) {
   struct hk_stream* stream = &scratch->stream;
   const __u64 bytes = (__u64)size * scratch->read_weight;

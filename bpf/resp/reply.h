@@ -28,7 +28,7 @@ HK_INLINE __u8 hk_kind_of_line(__u64 word) {
   return word == hk_pack("+QUEUED\r") ? HK_REPLY_QUEUED : HK_REPLY_VALUE;
 }
 
-/* Books a value that has just begun at its place in the reply. Before Redis 7.2 a push can turn
+/* Counts a value that has just begun at its place in the reply. Before Redis 7.2 a push can turn
  * up inside an array, where it is not one of the elements. */
 HK_INLINE void hk_begin_value(struct hk_reply* reply, __u8 kind, __u64 children, bool unsolicited) {
   if (!reply->in_aggregate) {

@@ -41,7 +41,7 @@ HK_INLINE void add_to(__u64* counter, __u64 amount) {
   if (amount) __sync_fetch_and_add(counter, amount);
 }
 
-HK_INLINE void book_losses(struct hk_server* server, const struct hk_losses* losses) {
+HK_INLINE void count_losses(struct hk_server* server, const struct hk_losses* losses) {
   /* An agent that leaves the ring full may be stopped, and cannot raise the period itself. A
    * server that loses only a few is not the one that fills the ring. */
   if (losses->commands && (server->flags & HK_SERVER_FOLLOWS_LOAD) &&
@@ -60,7 +60,7 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
   connection->stream = *stream;
   set_followed(call, connection,
                hk_needs_next_write(stream) || hk_needs_next_read(stream, call->server->period));
-  book_losses(call->server, &scratch->losses);
+  count_losses(call->server, &scratch->losses);
   if (!(call->server->flags & HK_SERVER_FOLLOWS_LOAD)) return;
   struct hk_server_counters* counters = &call->server->counters;
   /* Reading the clock is a good part of a short call's cost, so only some are timed. */

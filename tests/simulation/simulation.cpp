@@ -22,9 +22,9 @@ void Simulation::run_until(double time, const std::function<void(const Summary&)
     now_ += kTick;
     traffic_.play(from, now(), analysis_.recorder());
     std::ranges::move(analysis_.end_tick(now() - from, 0, now_), std::back_inserter(changes_));
-    if ((now_.time_since_epoch() % kSlot).count() != 0) continue;
-    if (watch) watch(analysis_.recorder().slot());
-    std::ranges::move(analysis_.end_slot(now_), std::back_inserter(changes_));
+    if ((now_.time_since_epoch() % kInterval).count() != 0) continue;
+    if (watch) watch(analysis_.recorder().interval());
+    std::ranges::move(analysis_.end_interval(now_), std::back_inserter(changes_));
   }
 }
 

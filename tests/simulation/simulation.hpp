@@ -20,7 +20,7 @@ class Simulation {
   explicit Simulation(std::vector<Stream> streams, Sampling sampling = {}, std::uint64_t seed = 1,
                       const Settings& settings = {});
 
-  // `watch` sees each slot's samples, just before the detector judges them.
+  // `watch` sees each interval's samples, just before the detector judges them.
   void run_until(double time, const std::function<void(const Summary&)>& watch = {});
 
   [[nodiscard]] double now() const;

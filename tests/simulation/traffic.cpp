@@ -57,7 +57,7 @@ double Stream::mean_bytes() const {
 Traffic::Traffic(std::vector<Stream> streams, Sampling sampling, std::uint64_t seed)
     : streams_(std::move(streams)), sampling_(sampling), random_(seed) {}
 
-void Traffic::play(double from, double to, SlotRecorder& recorder) {
+void Traffic::play(double from, double to, IntervalRecorder& recorder) {
   std::vector<double> requests;
   double all_requests = 0;
   for (const Stream& stream : streams_) {
@@ -93,7 +93,7 @@ void Traffic::play(double from, double to, SlotRecorder& recorder) {
   }
 }
 
-void Traffic::send(const Stream& stream, SlotRecorder& recorder) {
+void Traffic::send(const Stream& stream, IntervalRecorder& recorder) {
   const std::string key =
       stream.key(stream.keys == 1 ? 1 : std::lround(PowerLaw(stream).rank_at(uniform())));
   const bool writes = uniform() < stream.write_share;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "window/slot_recorder.hpp"
+#include "window/interval_recorder.hpp"
 
 namespace hotkeyd::simulation {
 
@@ -44,12 +44,12 @@ class Traffic {
  public:
   Traffic(std::vector<Stream> streams, Sampling sampling, std::uint64_t seed);
 
-  void play(double from, double to, SlotRecorder& recorder);
+  void play(double from, double to, IntervalRecorder& recorder);
 
   [[nodiscard]] std::uint32_t period() const { return period_; }
 
  private:
-  void send(const Stream& stream, SlotRecorder& recorder);
+  void send(const Stream& stream, IntervalRecorder& recorder);
   double uniform() { return std::uniform_real_distribution()(random_); }
 
   std::vector<Stream> streams_;

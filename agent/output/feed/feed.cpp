@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "base/log.hpp"
-#include "output/feed/courier.hpp"
+#include "output/feed/publisher.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -36,7 +36,7 @@ struct Feed::Shared {
 
   std::mutex mutex;
   std::condition_variable changed;
-  feed::Board board;
+  feed::Outbox outbox;
   bool stopping = false;
   bool stopped = false;
 };
@@ -47,16 +47,16 @@ void Feed::Shared::run(const FeedAddress& address) {
   sigfillset(&signals);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
-  feed::Courier courier(address);
+  feed::Publisher publisher(address);
   std::optional<std::string> trouble = "";  // like no outcome, so the first one is logged
   auto next_repeat = Clock::now();
   std::unique_lock lock(mutex);
   while (!stopping) {
     const bool repeat = trouble || Clock::now() >= next_repeat;
     if (repeat) next_repeat = Clock::now() + kRepeat;
-    feed::Update update = board.collect(WallTime::clock::now(), repeat);
+    feed::Update update = outbox.collect(WallTime::clock::now(), repeat);
     lock.unlock();
-    const auto outcome = courier.deliver(std::move(update));
+    const auto outcome = publisher.deliver(std::move(update));
     lock.lock();
     if (stopping) break;
     if (outcome != trouble) {
@@ -67,12 +67,12 @@ void Feed::Shared::run(const FeedAddress& address) {
     trouble = outcome;
     changed.wait_for(lock, trouble ? kRetry : kGap, [&] { return stopping; });
     if (!trouble)
-      changed.wait_until(lock, next_repeat, [&] { return stopping || board.has_news(); });
+      changed.wait_until(lock, next_repeat, [&] { return stopping || outbox.has_news(); });
   }
-  feed::Update last = board.collect(WallTime::clock::now(), false);
+  feed::Update last = outbox.collect(WallTime::clock::now(), false);
   last.claims.clear();
   lock.unlock();
-  if (!trouble) courier.deliver(std::move(last));
+  if (!trouble) publisher.deliver(std::move(last));
   lock.lock();
   stopped = true;
   changed.notify_all();
@@ -95,14 +95,14 @@ Feed::~Feed() {
 
 void Feed::take(const Change& change) {
   const std::scoped_lock lock(shared_->mutex);
-  shared_->board.take(change);
+  shared_->outbox.take(change);
   shared_->changed.notify_all();
 }
 
 void Feed::publish(const Snapshot& snapshot) {
   const std::scoped_lock lock(shared_->mutex);
-  shared_->board.refresh(snapshot);
-  if (shared_->board.has_news()) shared_->changed.notify_all();
+  shared_->outbox.refresh(snapshot);
+  if (shared_->outbox.has_news()) shared_->changed.notify_all();
 }
 
 }  // namespace hotkeyd

@@ -21,9 +21,9 @@ constexpr auto kTidyEvery = 1min;
 constexpr std::size_t kMostWaiting = 4;
 
 // Decides when to write, and reports trouble once.
-class Scribe {
+class PacedWriter {
  public:
-  explicit Scribe(const HistorySettings& settings) : writer_(settings) {}
+  explicit PacedWriter(const HistorySettings& settings) : writer_(settings) {}
 
   void take(const Snapshot& snapshot) { lost_ += ledger_.take(snapshot); }
 
@@ -102,7 +102,7 @@ void HistoryRecorder::publish(std::shared_ptr<const Snapshot> snapshot) {
 }
 
 void HistoryRecorder::record(const HistorySettings& settings) {
-  Scribe scribe(settings);
+  PacedWriter writer(settings);
   for (bool last = false; !last;) {
     std::deque<std::shared_ptr<const Snapshot>> snapshots;
     {
@@ -111,10 +111,10 @@ void HistoryRecorder::record(const HistorySettings& settings) {
       snapshots.swap(waiting_);
       last = stopping_;
     }
-    for (const auto& snapshot : snapshots) scribe.take(*snapshot);
-    if (!snapshots.empty() && !last) scribe.write_if_due();
+    for (const auto& snapshot : snapshots) writer.take(*snapshot);
+    if (!snapshots.empty() && !last) writer.write_if_due();
   }
-  scribe.finish();
+  writer.finish();
 }
 
 }  // namespace hotkeyd

@@ -36,9 +36,9 @@ constexpr std::size_t kMostUnsentAnswers = 16;
 constexpr std::size_t kMostWaitingForDisk = 32;
 
 // Clients that hold something scarce. The oldest makes way, so stalled ones keep nobody out.
-class Roster {
+class ClientLimit {
  public:
-  explicit Roster(std::size_t places) : places_(places) {}
+  explicit ClientLimit(std::size_t places) : places_(places) {}
 
   void admit(const Client& client) {
     std::erase_if(clients_, [](const auto& held) { return held.expired(); });
@@ -174,8 +174,8 @@ class HttpServer::Service {
   asio::io_context io_{1};
   tcp::acceptor acceptor_;
   std::uint16_t port_ = acceptor_.local_endpoint().port();
-  Roster connections_{kMostConnections};
-  Roster answers_{kMostUnsentAnswers};
+  ClientLimit connections_{kMostConnections};
+  ClientLimit answers_{kMostUnsentAnswers};
   std::size_t waiting_for_disk_ = 0;
   // Last, so that the threads end before what they use is destroyed.
   asio::thread_pool disk_{1};

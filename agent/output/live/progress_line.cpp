@@ -15,7 +15,7 @@
 namespace hotkeyd::live {
 namespace {
 
-constexpr std::chrono::milliseconds kInterval(200);
+constexpr std::chrono::milliseconds kRedrawEvery(200);
 constexpr std::size_t kBarColumns = 12;
 
 std::string findings(const Snapshot& snapshot) {
@@ -64,7 +64,7 @@ class ProgressLine : public Display {
   void run() {
     std::string shown;
     for (bool closed = false; !closed;) {
-      const Inbox::Mail mail = inbox_.take(kInterval);
+      const Inbox::Mail mail = inbox_.take(kRedrawEvery);
       closed = mail.closed;
       const bool wanted = mail.snapshot && !closed && in_foreground(STDERR_FILENO);
       std::string next = wanted ? text(*mail.snapshot) : "";

@@ -38,7 +38,7 @@ struct Score {
 
 struct Results {
   std::array<Score, 4> scores{Score{"hotkeyd: hot"}, Score{"hotkeyd: rising or hot"},
-                              Score{"1,000/s over 1 s"}, Score{"1,000/s in 3 slots in a row"}};
+                              Score{"1,000/s over 1 s"}, Score{"1,000/s in 3 intervals in a row"}};
   Counts keys;
   double seconds = 0;
   std::vector<double> periods;
@@ -56,9 +56,9 @@ void evaluate(std::uint64_t seed, Results& results) {
   simulation::Simulation simulation(scenario.streams(), scenario.sampling, seed);
   FixedThreshold windowed(2, 1);
   FixedThreshold repeated(1, 3);
-  simulation.run_until(scenario.seconds, [&](const Summary& slot) {
-    windowed.take_slot(slot, simulation.now());
-    repeated.take_slot(slot, simulation.now());
+  simulation.run_until(scenario.seconds, [&](const Summary& interval) {
+    windowed.take_interval(interval, simulation.now());
+    repeated.take_interval(interval, simulation.now());
   });
 
   const Truths truths = label_keys(scenario);

@@ -32,7 +32,7 @@ ServerView view_of_load(std::uint32_t qps, std::uint32_t weight,
           request, {.captured = key, .length = static_cast<std::uint32_t>(key.size())});
     }
     analysis.end_tick(0.05, 0, now += kTick);
-    if (tick % 10 == 0) analysis.end_slot(now);
+    if (tick % 10 == 0) analysis.end_interval(now);
   }
   return analysis.view();
 }

@@ -31,7 +31,7 @@ class TlsReplayTest : public testing::Test, public SampleSink {
     for (std::uint64_t count = 0; count < requests; ++count) keep(key);
     replay.renew(requests * kRequestBytes);
   }
-  bool pass(std::uint64_t requests) { return replay.deal(requests * kRequestBytes, *this); }
+  bool pass(std::uint64_t requests) { return replay.stand_in_for(requests * kRequestBytes, *this); }
 
   TlsReplay replay;
   int samples = 0;

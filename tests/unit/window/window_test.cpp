@@ -2,12 +2,12 @@
 
 #include <gtest/gtest.h>
 
-#include "window/slot_recorder.hpp"
+#include "window/interval_recorder.hpp"
 
 namespace hotkeyd {
 namespace {
 
-constexpr double kSlotSeconds = 0.5;
+constexpr double kIntervalSeconds = 0.5;
 
 class WindowTest : public testing::Test {
  protected:
@@ -24,17 +24,17 @@ class WindowTest : public testing::Test {
                                  .outcome = Outcome::hit});
   }
 
-  void end_slot(Window& window) {
-    recorder_.tick(kSlotSeconds, 0);
+  void end_interval(Window& window) {
+    recorder_.tick(kIntervalSeconds, 0);
     recorder_.close();
-    window.add(recorder_.slot());
+    window.add(recorder_.interval());
     recorder_.reopen();
   }
 
   void hold(Window& window, const std::string& key, std::uint32_t qps, int seconds) {
-    for (int slot = 0; slot < 2 * seconds; ++slot) {
+    for (int interval = 0; interval < 2 * seconds; ++interval) {
       if (qps != 0) access(key, qps / 2);
-      end_slot(window);
+      end_interval(window);
     }
   }
 
@@ -44,15 +44,15 @@ class WindowTest : public testing::Test {
 
  private:
   const Command get_{"get"};
-  SlotRecorder recorder_;
+  IntervalRecorder recorder_;
   std::uint32_t draws_ = 0;
 };
 
 TEST_F(WindowTest, LightHashSlotsAreCountedExactlyAmongHundreds) {
   Window window(10, 20);
-  for (int slot = 0; slot < 20; ++slot) {
-    for (int key = 0; key < 200; ++key) access(std::to_string(key), (key + slot) % 2 ? 1 : 2);
-    end_slot(window);
+  for (int interval = 0; interval < 20; ++interval) {
+    for (int key = 0; key < 200; ++key) access(std::to_string(key), (key + interval) % 2 ? 1 : 2);
+    end_interval(window);
   }
   const ServerView view = window.view({});
   ASSERT_EQ(view.slots.size(), 100);
@@ -79,11 +79,11 @@ TEST_F(WindowTest, SlidesAndForgets) {
 TEST_F(WindowTest, TenThousandKeysAreCountedExactly) {
   for (const auto seconds : {std::optional(10.0), std::optional<double>()}) {
     Window window(seconds, 1000);
-    // The first slot ranks them the other way round.
-    for (std::uint32_t slot = 0; slot < 3; ++slot) {
+    // The first interval ranks them the other way round.
+    for (std::uint32_t interval = 0; interval < 3; ++interval) {
       for (std::uint32_t i = 1; i <= 10'000; ++i)
-        access(std::to_string(i), slot == 0 ? 10'001 - i : i);
-      end_slot(window);
+        access(std::to_string(i), interval == 0 ? 10'001 - i : i);
+      end_interval(window);
     }
     const ServerView view = window.view({});
     ASSERT_EQ(view.keys.size(), 1000);
@@ -96,13 +96,13 @@ TEST_F(WindowTest, TenThousandKeysAreCountedExactly) {
 
 TEST_F(WindowTest, HeavyKeysSurviveAFloodOfUniqueOnes) {
   Window window(10, 1);
-  for (int slot = 0; slot < 2; ++slot) {
+  for (int interval = 0; interval < 2; ++interval) {
     for (int i = 0; i < 15'000; ++i) {
-      access(std::to_string((slot * 15'000) + i), 1);
+      access(std::to_string((interval * 15'000) + i), 1);
       if (i % 50 == 0) access("busy", 1);
       if (i % 5000 == 0) access("large", 1, 1'000'000);
     }
-    end_slot(window);
+    end_interval(window);
   }
   const ServerView view = window.view({});
   ASSERT_EQ(view.keys.size(), 2);

@@ -21,7 +21,7 @@ struct Update {
 };
 
 // What is hot now, and the changes that have not gone out yet.
-class Board {
+class Outbox {
  public:
   void take(const Change& change);
   // Renews the figures, and follows servers whose label has changed.

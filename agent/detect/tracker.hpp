@@ -13,29 +13,29 @@ namespace hotkeyd {
 
 inline constexpr std::size_t kTicksKept = 5;
 inline constexpr std::size_t kPeriodsToConfirm = 3;
-inline constexpr std::size_t kLongestPeriod = 16;  // in slots
-inline constexpr std::size_t kSlotsKept = kPeriodsToConfirm * kLongestPeriod;
+inline constexpr std::size_t kLongestPeriod = 16;  // in intervals
+inline constexpr std::size_t kIntervalsKept = kPeriodsToConfirm * kLongestPeriod;
 
-// The server's recent ticks and slots, which all its suspects share.
+// The server's recent ticks and intervals, which all its trackers share.
 struct Timeline {
-  Recent<Interval, kTicksKept> ticks;
-  Recent<Interval, kSlotsKept> slots;
+  Recent<ServerTraffic, kTicksKept> ticks;
+  Recent<ServerTraffic, kIntervalsKept> intervals;
   WallTime now;
 };
 
 // A key that is near enough to a threshold to be followed, and its way from normal to hot and back.
-class Suspect {
+class Tracker {
  public:
-  explicit Suspect(KeyName key) : name(std::move(key)) {}
+  explicit Tracker(KeyName key) : name(std::move(key)) {}
 
   void judge_tick(const Timeline& timeline, const Standards& standards);
-  void judge_slot(const Timeline& timeline, const Standards& standards);
+  void judge_interval(const Timeline& timeline, const Standards& standards);
 
   [[nodiscard]] const Verdict& verdict() const { return verdict_; }
 
   KeyName name;
-  Recent<Measure, kTicksKept> ticks;
-  Recent<Measure, kSlotsKept> slots;
+  Recent<Volume, kTicksKept> ticks;
+  Recent<Volume, kIntervalsKept> intervals;
   double interest = 0;  // its nearness to a threshold, fading
 
  private:

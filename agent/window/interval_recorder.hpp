@@ -11,30 +11,30 @@
 
 namespace hotkeyd {
 
-// Takes one server's samples into the slot that is open. Time is passed in.
-class SlotRecorder {
+// Takes one server's samples into the interval that is open. Time is passed in.
+class IntervalRecorder {
  public:
-  explicit SlotRecorder(std::vector<std::string> pattern_rules = {})
+  explicit IntervalRecorder(std::vector<std::string> pattern_rules = {})
       : patterns_(std::move(pattern_rules)) {}
 
   void take_request(const RequestSample& request);
   void take_key(const RequestSample& request, const KeySample& key);
-  void take_blindness(const Blindness& blindness) { slot_.server.add(blindness); }
+  void take_blindness(const Blindness& blindness) { interval_.server.add(blindness); }
 
-  // Advances the slot's clock, and tells what came since the last tick.
+  // Advances the interval's clock, and tells what came since the last tick.
   const Observations& tick(double seconds, double cpu_seconds);
-  // Completes the slot, and tells what came in all of it.
+  // Completes the interval, and tells what came in all of it.
   const Observations& close();
   void reopen();
 
-  [[nodiscard]] const Summary& slot() const { return slot_; }
+  [[nodiscard]] const Summary& interval() const { return interval_; }
 
  private:
   void add_to_groups(const KeyTally& key);
 
   Patterns patterns_;
-  std::size_t slots_closed_ = 0;
-  Summary slot_;
+  std::size_t intervals_closed_ = 0;
+  Summary interval_;
   Observations observations_;
   double accesses_at_tick_ = 0;
 };

@@ -3,15 +3,15 @@
 #include <optional>
 #include <string>
 
-#include "output/feed/board.hpp"
 #include "output/feed/link.hpp"
+#include "output/feed/outbox.hpp"
 
 namespace hotkeyd::feed {
 
 // Takes updates to the feed's server, connecting as needed.
-class Courier {
+class Publisher {
  public:
-  explicit Courier(FeedAddress address) : address_(std::move(address)) {}
+  explicit Publisher(FeedAddress address) : address_(std::move(address)) {}
 
   // Gives the cause and the remedy if it failed. The events are then lost.
   std::optional<std::string> deliver(Update update);

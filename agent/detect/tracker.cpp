@@ -1,4 +1,4 @@
-#include "detect/suspect.hpp"
+#include "detect/tracker.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -16,7 +16,7 @@ constexpr Strictness kPlain{};
 constexpr Strictness kLinger{.part = 0.7};
 constexpr double kLeastRisingSeconds = 0.075;  // in a single tick, one pipeline would do
 constexpr auto kRisingLasts = 1s;
-constexpr std::size_t kScoredSlots = 20;
+constexpr std::size_t kScoredIntervals = 20;
 constexpr double kScoredSeconds = 10;
 
 WallTime before(WallTime time, double seconds) {
@@ -28,14 +28,14 @@ WallTime before(WallTime time, double seconds) {
 // it, and keep the key hot long after it has gone.
 bool has_stopped(const Evidence& newest, const Evidence& all) {
   constexpr double kTellingSamples = 16;
-  const Estimate& count = all.measure.count;
-  return newest.measure.count.value == 0 &&
+  const Estimate& count = all.volume.count;
+  return newest.volume.count.value == 0 &&
          std::min(count.effective_samples(), count.value) >= kTellingSamples;
 }
 
 }  // namespace
 
-void Suspect::judge_tick(const Timeline& timeline, const Standards& standards) {
+void Tracker::judge_tick(const Timeline& timeline, const Standards& standards) {
   if (verdict_.heat == Heat::hot) return;
   Evidence evidence;
   for (std::size_t age = 0; age < kTicksKept; ++age) {
@@ -56,22 +56,23 @@ void Suspect::judge_tick(const Timeline& timeline, const Standards& standards) {
   }
 }
 
-Evidence Suspect::period(const Timeline& timeline, std::size_t index, std::size_t length) const {
-  return gather(slots, timeline.slots, index * length, length);
+Evidence Tracker::period(const Timeline& timeline, std::size_t index, std::size_t length) const {
+  return gather(intervals, timeline.intervals, index * length, length);
 }
 
-// Most suspects are under every threshold over any periods, and need no closer look.
-bool Suspect::is_ever_near(const Timeline& timeline, const Thresholds& thresholds) const {
+// Most trackers are under every threshold over any periods, and need no closer look.
+bool Tracker::is_ever_near(const Timeline& timeline, const Thresholds& thresholds) const {
   Evidence evidence;
   for (std::size_t age = 0, length = 1; length <= kLongestPeriod; length *= 2) {
-    for (; age < kPeriodsToConfirm * length; ++age) evidence.add(slots[age], timeline.slots[age]);
+    for (; age < kPeriodsToConfirm * length; ++age)
+      evidence.add(intervals[age], timeline.intervals[age]);
     if (nearness(evidence, thresholds) >= 1) return true;
   }
   return false;
 }
 
 // The shortest periods of which the last three each qualify, and together do so beyond doubt.
-std::size_t Suspect::confirming_length(Reason reason, const Timeline& timeline,
+std::size_t Tracker::confirming_length(Reason reason, const Timeline& timeline,
                                        const Standards& standards) const {
   for (std::size_t length = 1; length <= kLongestPeriod; length *= 2) {
     const Evidence all = period(timeline, 0, kPeriodsToConfirm * length);
@@ -84,17 +85,17 @@ std::size_t Suspect::confirming_length(Reason reason, const Timeline& timeline,
   return 0;
 }
 
-bool Suspect::lingers(Reason reason, std::size_t length, const Timeline& timeline,
+bool Tracker::lingers(Reason reason, std::size_t length, const Timeline& timeline,
                       const Standards& standards) const {
   for (std::size_t index = 0; index < kPeriodsToConfirm; ++index)
     if (holds(reason, period(timeline, index, length), standards, kLinger)) return true;
   return false;
 }
 
-void Suspect::judge_slot(const Timeline& timeline, const Standards& standards) {
+void Tracker::judge_interval(const Timeline& timeline, const Standards& standards) {
   const Evidence last = period(timeline, 0, 1);
   interest = std::max(interest * 0.9, nearness(last, standards.thresholds));
-  if (verdict_.heat == Heat::normal && last.measure.count.value == 0) return;
+  if (verdict_.heat == Heat::normal && last.volume.count.value == 0) return;
   if (verdict_.heat == Heat::normal && !is_ever_near(timeline, standards.thresholds)) return;
 
   std::vector<Reason> reasons;
@@ -121,7 +122,7 @@ void Suspect::judge_slot(const Timeline& timeline, const Standards& standards) {
   }
 }
 
-void Suspect::stay_hot(const Timeline& timeline, const Thresholds& thresholds) {
+void Tracker::stay_hot(const Timeline& timeline, const Thresholds& thresholds) {
   std::size_t length = kLongestPeriod;
   for (const std::size_t confirmed : lengths_)
     if (confirmed != 0) length = std::min(length, confirmed);
@@ -146,7 +147,7 @@ void Suspect::stay_hot(const Timeline& timeline, const Thresholds& thresholds) {
   verdict_.peak_qps = std::max(verdict_.peak_qps, rates.back());
   verdict_.peak_bytes_per_second = std::max(verdict_.peak_bytes_per_second, bandwidths.back());
 
-  const double count = period(timeline, 0, kScoredSlots).measure.count.value;
+  const double count = period(timeline, 0, kScoredIntervals).volume.count.value;
   verdict_.score = (thresholds.count_weight * count / (thresholds.rate * kScoredSeconds)) +
                    (thresholds.rate_weight * all.rate() / thresholds.rate) +
                    (thresholds.miss_weight * all.miss_ratio() / thresholds.miss_ratio);

@@ -1,4 +1,4 @@
-#include "output/feed/courier.hpp"
+#include "output/feed/publisher.hpp"
 
 #include <fmt/core.h>
 
@@ -14,8 +14,8 @@ constexpr const char* kScript =
 
 }  // namespace
 
-std::vector<std::string> Courier::script_call(const Update& update,
-                                              std::chrono::milliseconds deadline) {
+std::vector<std::string> Publisher::script_call(const Update& update,
+                                                std::chrono::milliseconds deadline) {
   std::vector<std::string> words{"EVAL", kScript};
   const auto add = [&](const auto&... values) {
     (words.push_back(fmt::format("{}", values)), ...);
@@ -35,7 +35,7 @@ std::vector<std::string> Courier::script_call(const Update& update,
   return words;
 }
 
-std::optional<std::string> Courier::deliver(Update update) {
+std::optional<std::string> Publisher::deliver(Update update) {
   const auto start = std::chrono::steady_clock::now();
   try {
     if (!link_) link_.emplace(address_);

@@ -1,4 +1,4 @@
-#include "output/feed/board.hpp"
+#include "output/feed/outbox.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -34,19 +34,19 @@ std::map<Place, const KeyView*> hot_keys(const Snapshot& snapshot) {
 
 }  // namespace
 
-void Board::announce(std::string_view kind, WallTime now, Sighting sighting) {
+void Outbox::announce(std::string_view kind, WallTime now, Sighting sighting) {
   if (news_.size() == kMostQueued) news_.pop_front();
   news_.push_back({kind, now, std::move(sighting)});
 }
 
-void Board::heat(Sighting sighting, WallTime now) {
+void Outbox::heat(Sighting sighting, WallTime now) {
   HotKey& key = hot_[sighting.key.id];
   if (key.servers.empty()) key.spell = ++spells_;
   if (key.servers.insert_or_assign(sighting.server, sighting).second)
     announce("hot", now, std::move(sighting));
 }
 
-void Board::take(const Change& change) {
+void Outbox::take(const Change& change) {
   if (is_own(change.key.name)) return;
   Sighting sighting = sighting_of(change.server, change.key);
   if (change.to == Heat::hot) {
@@ -60,7 +60,7 @@ void Board::take(const Change& change) {
   announce(change.to == Heat::rising ? "rising" : "cooled", change.at, std::move(sighting));
 }
 
-void Board::refresh(const Snapshot& snapshot) {
+void Outbox::refresh(const Snapshot& snapshot) {
   const auto hot = hot_keys(snapshot);
   for (const auto& [place, key] : hot)
     if (!is_own(key->name)) heat(sighting_of(place.second, *key), snapshot.taken);
@@ -74,7 +74,7 @@ void Board::refresh(const Snapshot& snapshot) {
   std::erase_if(hot_, [](const auto& entry) { return entry.second.servers.empty(); });
 }
 
-Update Board::collect(WallTime now, bool repeat) {
+Update Outbox::collect(WallTime now, bool repeat) {
   Update update;
   for (Event& event : std::exchange(news_, {}))
     if (now - event.time < kStaleAfter) update.events.push_back(std::move(event));
