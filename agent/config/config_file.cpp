@@ -1,5 +1,6 @@
 #include "config/config_file.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -42,13 +43,14 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
-bool is_blank_or_comment(std::string_view text) {
-  text = trim(text);
+bool is_blank_or_comment(std::string text) {
+  absl::StripAsciiWhitespace(&text);
   return text.empty() || text.front() == '#' || text.front() == ';';
 }
 
-std::string parse_name(std::string_view written, const std::string& place) {
-  std::string name = lower_case(written);
+std::string parse_name(std::string written, const std::string& place) {
+  absl::StripAsciiWhitespace(&written);
+  std::string name = absl::AsciiStrToLower(written);
   std::ranges::replace(name, '_', '-');
   if (find_option(name) != nullptr) return name;
   const auto nearest = nearest_option(name);
@@ -57,9 +59,10 @@ std::string parse_name(std::string_view written, const std::string& place) {
                            : "remove it, or see hotkeyd --help for the names");
 }
 
-std::string_view parse_value(std::string_view written, const std::string& place) {
+std::string parse_value(std::string written, const std::string& place) {
+  absl::StripAsciiWhitespace(&written);
   if (!written.starts_with('"') && !written.starts_with('\'')) {
-    return trim(written.substr(0, written.find('#')));
+    return std::string(absl::StripAsciiWhitespace(written.substr(0, written.find('#'))));
   }
   const std::size_t close = written.find(written.front(), 1);
   if (close == std::string_view::npos || !is_blank_or_comment(written.substr(close + 1))) {
@@ -70,7 +73,7 @@ std::string_view parse_value(std::string_view written, const std::string& place)
   return written.substr(1, close - 1);
 }
 
-Assignment parse_line(std::string_view line, const std::string& place) {
+Assignment parse_line(const std::string& line, const std::string& place) {
   if (line.starts_with('[')) {
     throw UsageError(
         fmt::format("{}: the file has no sections, but here is {}", place, quote(line)),
@@ -81,8 +84,8 @@ Assignment parse_line(std::string_view line, const std::string& place) {
     throw UsageError(fmt::format("{}: no = in {}", place, quote(line)),
                      "write name = value, such as exact = true, or start a comment with #");
   }
-  return {parse_name(trim(line.substr(0, equals)), place),
-          std::string(parse_value(trim(line.substr(equals + 1)), place)), place};
+  return {parse_name(line.substr(0, equals), place), parse_value(line.substr(equals + 1), place),
+          place};
 }
 
 }  // namespace
@@ -93,13 +96,14 @@ std::vector<Assignment> read_config_file(const std::string& path) {
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
     const std::string place = fmt::format("{}:{}", escape(path), number);
+    absl::StripAsciiWhitespace(&line);
     // Otherwise a comment would swallow the rest of a file whose lines end in CR alone.
-    if (trim(line).find('\r') != std::string_view::npos) {
+    if (line.find('\r') != std::string::npos) {
       throw UsageError(place + ": a carriage return inside the line",
                        "save the file with LF or CRLF line ends");
     }
     if (is_blank_or_comment(line)) continue;
-    assignments.push_back(parse_line(trim(line), place));
+    assignments.push_back(parse_line(line, place));
   }
   return assignments;
 }

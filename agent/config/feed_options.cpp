@@ -1,15 +1,18 @@
 #include "config/feed_options.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <boost/url/parse.hpp>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
-#include <regex>
 #include <system_error>
 
 #include "base/failure.hpp"
-#include "config/text.hpp"
 
 namespace hotkeyd::config {
 namespace {
@@ -36,32 +39,59 @@ std::string read_password(const Assignment& given) {
   return text;
 }
 
+// Looks at the bare text, since a password with a space or a slash in it makes no valid URL.
+bool holds_password(const std::string& text) {
+  const std::size_t scheme_end = text.find("://");
+  const bool before_host = scheme_end != std::string::npos &&
+                           text.find('@', text.find(':', scheme_end + 1)) != std::string::npos;
+  return before_host || absl::StrContains(text, "?password=") ||
+         absl::StrContains(text, "&password=");
+}
+
+bool is_host_character(char character) {
+  return absl::ascii_isalnum(character) || absl::StrContains("_.-:", character);
+}
+
+bool has_redis_form(const boost::urls::url_view& url) {
+  const std::string host = url.host_address();
+  return absl::EqualsIgnoreCase(std::string(url.scheme()), "redis") && !host.empty() &&
+         std::ranges::all_of(host, is_host_character) &&
+         !(url.has_userinfo() && url.user().empty()) && !url.has_query() && !url.has_fragment();
+}
+
+[[noreturn]] void refuse_url(const Assignment& given) {
+  throw UsageError(given.label() + " is not a Redis URL",
+                   "write redis://[USER@]HOST[:PORT][/DB], such as redis://10.0.0.5:6379/0");
+}
+
+int to_number(const std::string& digits, const Assignment& given) {
+  int number = 0;
+  if (!std::ranges::all_of(digits, absl::ascii_isdigit) || !absl::SimpleAtoi(digits, &number))
+    refuse_url(given);
+  return number;
+}
+
 }  // namespace
 
 FeedAddress to_feed_address(const Assignment& given) {
-  constexpr std::size_t kLongest = 1024;
-  const std::string url = given.value.substr(0, kLongest);
-  if (std::regex_search(url, std::regex("://.*:.*@|[?&]password=")))
+  if (holds_password(given.value))
     throw UsageError(given.label() + " holds a password, which other users could read",
                      kGivePassword);
-  if (lower_case(url).starts_with("rediss:"))
+  if (absl::StartsWithIgnoreCase(given.value, "rediss:"))
     throw UsageError(given.label() + " cannot use TLS",
                      "give a redis:// port, or that of a local TLS tunnel");
-  const std::regex form(
-      R"(redis://(?:([^@/:\s]+)@)?(?:([\w.-]+)|\[([\da-f:.]+)\])(?::(\d{1,5}))?(?:/(\d{1,9})?)?)",
-      std::regex::icase);
-  std::smatch parts;
-  if (url != given.value || !std::regex_match(url, parts, form))
-    throw UsageError(given.label() + " is not a Redis URL",
-                     "write redis://[USER@]HOST[:PORT][/DB], such as redis://10.0.0.5:6379/0");
-  FeedAddress address{.host = parts[2].str() + parts[3].str(), .user = parts[1]};
-  if (parts[4].matched) {
-    const int port = std::stoi(parts[4]);
+  // Boost 1.81 refuses a name that begins with a whole IPv4 address, such as 10.0.0.5.example.
+  const auto url = boost::urls::parse_uri(given.value);
+  if (!url || !has_redis_form(*url)) refuse_url(given);
+  FeedAddress address{.host = url->host_address(), .user = url->user()};
+  if (url->has_port()) {
+    const int port = to_number(url->port(), given);
     if (port < 1 || port > UINT16_MAX)
       throw UsageError(given.label() + " has an impossible port", "give one from 1 to 65535");
     address.port = static_cast<std::uint16_t>(port);
   }
-  if (parts[5].matched) address.database = std::stoi(parts[5]);
+  if (const std::string path = url->path(); path.size() > 1)
+    address.database = to_number(path.substr(1), given);
   return address;
 }
 

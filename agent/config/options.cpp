@@ -1,5 +1,6 @@
 #include "config/options.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
@@ -83,8 +84,9 @@ HistoryQuery read_query(const CLI::App& history) {
                      number ? "to watch that process, write --pid " + word : kSeeHelp);
   }
   const std::string name = written.substr(std::min(written.find_first_not_of('-'), written.size()));
-  const auto nearest = nearest_option(lower_case(name), {"config", "help", "version", "since",
-                                                         "until", "server", "key", "summary"});
+  const auto nearest =
+      nearest_option(absl::AsciiStrToLower(name),
+                     {"config", "help", "version", "since", "until", "server", "key", "summary"});
   if (nearest == name && word.starts_with("--") && find_option(name) == nullptr) {
     throw UsageError(quote(written) + " is an option of history",
                      "write hotkeyd history " + escape(word));

@@ -5,9 +5,6 @@
 
 namespace hotkeyd::config {
 
-std::string_view trim(std::string_view text);
-std::string lower_case(std::string_view text);
-
 // The user's text for a message: in quotes, on one line, and short.
 std::string quote(std::string_view text);
 

@@ -1,5 +1,6 @@
 #include "config/values.hpp"
 
+#include <absl/strings/ascii.h>
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
@@ -40,7 +41,9 @@ double parse_quantity(std::string_view text, std::initializer_list<Unit> units) 
   for (const auto& [suffix, factor] : units) {
     if (!text.ends_with(suffix)) continue;
     text.remove_suffix(suffix.size());
-    return parse_number<double>(trim(text)).value_or(NAN) * factor;
+    std::string number(text);
+    absl::StripAsciiWhitespace(&number);
+    return parse_number<double>(number).value_or(NAN) * factor;
   }
   return NAN;
 }
@@ -120,7 +123,7 @@ double to_share(const Assignment& given) {
 }
 
 double to_bytes(const Assignment& given) {
-  std::string text = lower_case(given.value);
+  std::string text = absl::AsciiStrToLower(given.value);
   if (text.ends_with("/s")) text.resize(text.size() - 2);
   const double bytes = parse_bytes(text);
   if (bytes >= 1 && std::isfinite(bytes)) return bytes;
@@ -128,7 +131,7 @@ double to_bytes(const Assignment& given) {
 }
 
 double to_file_size(const Assignment& given) {
-  const double bytes = parse_bytes(lower_case(given.value));
+  const double bytes = parse_bytes(absl::AsciiStrToLower(given.value));
   if (bytes >= 100e3 && bytes <= 100e9) return bytes;
   refuse(given, "a size from 100kB to 100GB, such as 20MB");
 }
@@ -169,7 +172,7 @@ ListenAddress to_listen_address(const Assignment& given) {
   ListenAddress address;  // a bare port stays on loopback
   std::string_view port = given.value;
   if (const std::size_t colon = port.rfind(':'); colon != std::string_view::npos) {
-    const std::string host = lower_case(port.substr(0, colon));
+    const std::string host = absl::AsciiStrToLower(std::string(port.substr(0, colon)));
     const bool bracketed = host.starts_with('[') && host.ends_with(']');
     if (host != "localhost") address.host = bracketed ? host.substr(1, host.size() - 2) : host;
     if (!is_address(bracketed ? AF_INET6 : AF_INET, address.host)) refuse(given, kWanted);
@@ -182,7 +185,7 @@ ListenAddress to_listen_address(const Assignment& given) {
 
 std::chrono::milliseconds to_duration(const Assignment& given, std::string_view least,
                                       std::string_view most) {
-  const double milliseconds = parse_milliseconds(lower_case(given.value));
+  const double milliseconds = parse_milliseconds(absl::AsciiStrToLower(given.value));
   if (milliseconds >= parse_milliseconds(least) && milliseconds <= parse_milliseconds(most)) {
     return std::chrono::milliseconds(std::llround(milliseconds));
   }
@@ -191,7 +194,7 @@ std::chrono::milliseconds to_duration(const Assignment& given, std::string_view 
 }
 
 std::chrono::milliseconds to_time_back(const Assignment& given) {
-  const double milliseconds = parse_milliseconds(lower_case(given.value));
+  const double milliseconds = parse_milliseconds(absl::AsciiStrToLower(given.value));
   if (milliseconds >= 0 && milliseconds <= parse_milliseconds("36500d")) {
     return std::chrono::milliseconds(std::llround(milliseconds));
   }
@@ -203,7 +206,7 @@ std::chrono::milliseconds to_time_back(const Assignment& given) {
 }
 
 std::size_t to_choice(const Assignment& given, std::initializer_list<std::string_view> words) {
-  const auto* found = std::ranges::find(words, lower_case(given.value));
+  const auto* found = std::ranges::find(words, absl::AsciiStrToLower(given.value));
   if (found == words.end()) refuse(given, fmt::format("one of {}", fmt::join(words, ", ")));
   return static_cast<std::size_t>(found - words.begin());
 }
