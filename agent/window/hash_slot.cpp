@@ -1,6 +1,6 @@
 #include "window/hash_slot.hpp"
 
-#include <array>
+#include <boost/crc.hpp>
 
 namespace hotkeyd {
 namespace {
@@ -8,21 +8,8 @@ namespace {
 constexpr std::uint16_t kSlots = 16'384;
 
 // CRC-16/XMODEM, as the cluster specification has it.
-constexpr auto kRemainders = [] {
-  std::array<std::uint16_t, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
-    unsigned remainder = byte << 8;
-    for (int bit = 0; bit < 8; ++bit)
-      remainder = (remainder << 1) ^ (remainder & 0x8000 ? 0x1021 : 0);
-    table[byte] = static_cast<std::uint16_t>(remainder);
-  }
-  return table;
-}();
-
 std::uint16_t slot_of(std::string_view bytes) {
-  std::uint16_t sum = 0;
-  for (const unsigned char byte : bytes) sum = (sum << 8) ^ kRemainders[(sum >> 8) ^ byte];
-  return sum % kSlots;
+  return boost::crc<16, 0x1021, 0, 0, false, false>(bytes.data(), bytes.size()) % kSlots;
 }
 
 }  // namespace
