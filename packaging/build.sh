@@ -16,7 +16,8 @@ readonly MAINTAINER=${MAINTAINER:-The hotkeyd authors <maintainers@hotkeyd.inval
 # Their code is inside the program, from archives, headers or scripts, so their notices go with it.
 readonly BUILT_IN=(
   libabsl-dev libboost1.81-dev libbpf-dev libcap-dev libcli11-dev libfmt-dev libhiredis-dev
-  libncurses-dev libspdlog-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev libjs-chart.js
+  libncurses-dev libspdlog-dev libsqlitecpp-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev
+  libjs-chart.js
 )
 # Debian has these only as shared libraries, and RHEL's base system not at all.
 readonly CARRIED='lib(fmt|prometheus-cpp-core)[.]so'

@@ -1,7 +1,10 @@
 #include "output/history/database.hpp"
 
+#include <SQLiteCpp/Database.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -17,21 +20,17 @@ using std::chrono::milliseconds;
 constexpr int kBusyMilliseconds = 2000;
 
 struct Binder {
-  sqlite3_stmt* statement;
+  SQLite::Statement& statement;
   int place;
 
-  int operator()(std::int64_t value) const { return sqlite3_bind_int64(statement, place, value); }
-  int operator()(double value) const { return sqlite3_bind_double(statement, place, value); }
-  int operator()(std::string_view text) const {
-    return sqlite3_bind_text(statement, place, text.data(), static_cast<int>(text.size()),
-                             SQLITE_TRANSIENT);
+  void operator()(std::int64_t value) const { statement.bind(place, value); }
+  void operator()(double value) const { statement.bind(place, value); }
+  void operator()(std::string_view text) const { statement.bind(place, std::string(text)); }
+  void operator()(Blob blob) const {
+    statement.bind(place, blob.bytes.data(), static_cast<int>(blob.bytes.size()));
   }
-  int operator()(Blob blob) const {
-    return sqlite3_bind_blob(statement, place, blob.bytes.data(),
-                             static_cast<int>(blob.bytes.size()), SQLITE_TRANSIENT);
-  }
-  int operator()(WallTime time) const {
-    return (*this)(std::chrono::floor<milliseconds>(time.time_since_epoch()).count());
+  void operator()(WallTime time) const {
+    (*this)(std::chrono::floor<milliseconds>(time.time_since_epoch()).count());
   }
 };
 
@@ -40,38 +39,73 @@ struct Binder {
                "start hotkeyd anew, which keeps that file aside and begins another");
 }
 
+[[noreturn]] void refuse(const std::string& path, const SQLite::Exception& error, bool denied) {
+  const int code = error.getErrorCode();
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) refuse_damaged(path);
+  const char* cause = error.what();
+  const char* remedy = "check that its disk has room, and that its folder's owner can write there";
+  if (denied) {
+    cause = "Permission denied";
+    remedy = "run this with sudo, and check that the file belongs to its folder's owner";
+  }
+  if (code == SQLITE_BUSY) remedy = "end the program that holds it locked";
+  if (error.getExtendedErrorCode() == SQLITE_READONLY_ROLLBACK) {
+    cause = "its last write was cut short";
+    remedy = "start hotkeyd, which repairs that";
+  }
+  throw Failure(fmt::format("cannot use the history '{}': {}", escape(path), escape(cause)),
+                remedy);
+}
+
 }  // namespace
 
+template <typename Call>
+auto Database::checked(const Call& call) const {
+  try {
+    return call();
+  } catch (const SQLite::Exception& error) {
+    refuse(path_, error, error.getErrorCode() == SQLITE_CANTOPEN && was_denied());
+  }
+}
+
+bool Database::was_denied() const {
+  if (connection_) return sqlite3_system_errno(connection_->getHandle()) == EACCES;
+  // A failed open leaves no handle to ask.
+  return faccessat(AT_FDCWD, path_.c_str(), R_OK, AT_EACCESS) != 0 && errno == EACCES;
+}
+
 Rows::Rows(const Database& database, const char* sql, Values values)
-    : database_(database), statement_(nullptr, sqlite3_finalize) {
-  sqlite3_stmt* statement = nullptr;
-  database.check(sqlite3_prepare_v2(database.handle_.get(), sql, -1, &statement, nullptr));
-  statement_.reset(statement);
+    : database_(database), statement_(database.checked([&] {
+        return std::make_unique<SQLite::Statement>(*database.connection_, sql);
+      })) {
   restart(values);
 }
 
+Rows::Rows(Rows&& other) noexcept = default;
+Rows::~Rows() = default;
+
 void Rows::restart(Values values) {
-  sqlite3_stmt* statement = statement_.get();
-  sqlite3_reset(statement);
-  int place = 0;
-  for (const Value& value : values) database_.check(std::visit(Binder{statement, ++place}, value));
+  statement_->tryReset();  // it would only repeat the error of the last run
+  database_.checked([&] {
+    int place = 0;
+    for (const Value& value : values) std::visit(Binder{*statement_, ++place}, value);
+  });
 }
 
 bool Rows::next() {
-  const int result = sqlite3_step(statement_.get());
-  if (result != SQLITE_ROW && result != SQLITE_DONE) database_.check(result);
-  return result == SQLITE_ROW;
+  return database_.checked([&] { return statement_->executeStep(); });
 }
 
 std::int64_t Rows::integer(int column) const {
-  return sqlite3_column_int64(statement_.get(), column);
+  return database_.checked([&] { return statement_->getColumn(column).getInt64(); });
 }
 
-double Rows::real(int column) const { return sqlite3_column_double(statement_.get(), column); }
+double Rows::real(int column) const {
+  return database_.checked([&] { return statement_->getColumn(column).getDouble(); });
+}
 
 std::string Rows::bytes(int column) const {
-  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
-  return {data, data + sqlite3_column_bytes(statement_.get(), column)};
+  return database_.checked([&] { return statement_->getColumn(column).getString(); });
 }
 
 WallTime Rows::time(int column) const {
@@ -79,24 +113,22 @@ WallTime Rows::time(int column) const {
   return WallTime(std::clamp(milliseconds(integer(column)), milliseconds(0), kLatest));
 }
 
-Database::Database(std::string path, bool writable)
-    : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
-  sqlite3* handle = nullptr;
-  const int mode = writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
-  const int result = sqlite3_open_v2(path_.c_str(), &handle,
-                                     mode | SQLITE_OPEN_NOFOLLOW | SQLITE_OPEN_NOMUTEX, nullptr);
-  handle_.reset(handle);
-  check(result);
-  sqlite3_busy_timeout(handle, kBusyMilliseconds);
+Database::Database(std::string path, bool writable) : path_(std::move(path)) {
+  const int flags = (writable ? SQLite::OPEN_READWRITE : SQLite::OPEN_READONLY) |
+                    SQLite::OPEN_NOFOLLOW | SQLite::OPEN_NOMUTEX;
+  connection_ =
+      checked([&] { return std::make_unique<SQLite::Database>(path_, flags, kBusyMilliseconds); });
   // Root reads a file that another user can write, so nothing in it may run.
   for (const int feature : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_TRIGGER,
                             SQLITE_DBCONFIG_ENABLE_VIEW})
-    sqlite3_db_config(handle, feature, 0, nullptr);
+    sqlite3_db_config(connection_->getHandle(), feature, 0, nullptr);
   run_script("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
 }
 
+Database::~Database() = default;
+
 void Database::run_script(const char* sql) const {
-  check(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr));
+  checked([&] { connection_->exec(sql); });
 }
 
 std::int64_t Database::number(const char* sql, Values values) const {
@@ -116,24 +148,6 @@ std::int64_t Database::schema_version() const {
 void Database::verify() const {
   Rows findings = query("PRAGMA quick_check(1)");
   if (findings.next() && findings.bytes(0) != "ok") refuse_damaged(path_);
-}
-
-void Database::check(int result) const {
-  if (result == SQLITE_OK) return;
-  if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB) refuse_damaged(path_);
-  const char* cause = sqlite3_errmsg(handle_.get());
-  const char* remedy = "check that its disk has room, and that its folder's owner can write there";
-  if (result == SQLITE_CANTOPEN && sqlite3_system_errno(handle_.get()) == EACCES) {
-    cause = "Permission denied";
-    remedy = "run this with sudo, and check that the file belongs to its folder's owner";
-  }
-  if (result == SQLITE_BUSY) remedy = "end the program that holds it locked";
-  if (sqlite3_extended_errcode(handle_.get()) == SQLITE_READONLY_ROLLBACK) {
-    cause = "its last write was cut short";
-    remedy = "start hotkeyd, which repairs that";
-  }
-  throw Failure(fmt::format("cannot use the history '{}': {}", escape(path_), escape(cause)),
-                remedy);
 }
 
 }  // namespace hotkeyd::history

@@ -10,10 +10,12 @@
 #include "base/failure.hpp"
 #include "model/verdict.hpp"
 
-struct sqlite3;
-struct sqlite3_stmt;
+namespace SQLite {
+class Database;
+class Statement;
+}  // namespace SQLite
 
-// A thin owner of SQLite's handles. Everything here throws Failure.
+// SQLiteCpp with the history's safety settings and types. Everything here throws Failure.
 namespace hotkeyd::history {
 
 // The file's content is at fault, so trying again cannot help.
@@ -35,6 +37,8 @@ class Database;
 class Rows {
  public:
   Rows(const Database& database, const char* sql, Values values);
+  Rows(Rows&& other) noexcept;
+  ~Rows();
 
   // Runs the statement anew, without preparing it again.
   void restart(Values values);
@@ -46,7 +50,7 @@ class Rows {
 
  private:
   const Database& database_;
-  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+  std::unique_ptr<SQLite::Statement> statement_;
 };
 
 // For one thread. Closing it undoes whatever is not committed.
@@ -54,6 +58,7 @@ class Database {
  public:
   // Never creates the file, and never follows a link.
   Database(std::string path, bool writable);
+  ~Database();
 
   void run_script(const char* sql) const;
   void run(const char* sql, Values values = {}) const { Rows(*this, sql, values).next(); }
@@ -69,10 +74,13 @@ class Database {
 
  private:
   friend class Rows;
-  void check(int result) const;
+  // Returns what `call` does, and turns the library's exception into a cause and a remedy.
+  template <typename Call>
+  auto checked(const Call& call) const;
+  [[nodiscard]] bool was_denied() const;
 
   std::string path_;
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  std::unique_ptr<SQLite::Database> connection_;
 };
 
 }  // namespace hotkeyd::history
