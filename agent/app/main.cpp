@@ -6,8 +6,11 @@
 #include "base/log.hpp"
 #include "config/options.hpp"
 #include "output/history/history_command.hpp"
+#include "output/log/service_notice.hpp"
 
-int main(int argc, char** argv) {
+namespace {
+
+int exit_status_of_task(int argc, char** argv) {
   using namespace hotkeyd;
   try {
     if (const auto settings = read_settings(argc, argv)) {
@@ -24,4 +27,13 @@ int main(int argc, char** argv) {
     log::error(error.what());
     return 1;
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const int status = exit_status_of_task(argc, argv);
+  hotkeyd::service_notice::flush();
+  hotkeyd::log::flush();
+  return status;
 }

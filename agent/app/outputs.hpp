@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
+#include "app/signals.hpp"
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
 #include "output/feed/feed.hpp"
@@ -17,16 +19,20 @@ namespace hotkeyd {
 // these calls can hold up the drain.
 class Outputs {
  public:
-  // Drops this process's privileges on the way, as soon as what needs them is open.
-  explicit Outputs(const Settings& settings);
+  // Opens what takes privileges: the history and the --html file. The history's thread calls
+  // `drop_thread_privileges` before this returns.
+  Outputs(const Settings& settings, const std::function<void()>& drop_thread_privileges);
+  // Starts the rest, which takes none.
+  void start();
 
   void take(const Change& change);
   void publish(Snapshot latest);
   // Around Ctrl-Z. The first waits up to a second for the terminal.
   void give_up_terminal();
   void resume();
-  // Prints the report of a --duration run.
-  void finish(const Snapshot& last);
+  // Saves the page and prints the report of a --duration run. If one fails, the other is still
+  // done. Only this waits for a reader: as long as it takes, until a signal says otherwise.
+  void finish(const Snapshot& last, const Signals& signals, Signals::Request ended_by);
 
  private:
   const Settings& settings_;

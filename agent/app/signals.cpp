@@ -25,7 +25,8 @@ Signals::Request Signals::sleep_until(std::chrono::steady_clock::time_point time
   const timespec timeout{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
   const int number = sigtimedwait(&signals_, nullptr, &timeout);
   if (number < 0) return Request::none;
-  return number == SIGTSTP ? Request::suspend : Request::end;
+  if (number == SIGTSTP) return Request::suspend;
+  return number == SIGINT ? Request::interrupt : Request::terminate;
 }
 
 void Signals::suspend_process() {

@@ -10,7 +10,8 @@ namespace hotkeyd {
 // Make this before any thread, as threads inherit the mask.
 class Signals {
  public:
-  enum class Request : std::uint8_t { none, end, suspend };
+  // Both `interrupt`, which is Ctrl-C, and `terminate` end a run.
+  enum class Request : std::uint8_t { none, interrupt, terminate, suspend };
 
   Signals();
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <string_view>
 #include <utility>
 
 namespace hotkeyd {
@@ -25,5 +26,8 @@ class Descriptor {
  private:
   int number_;
 };
+
+// Waits for as long as the reader takes. Returns false, with errno set, if a write fails.
+bool write_all(int descriptor, std::string_view bytes);
 
 }  // namespace hotkeyd

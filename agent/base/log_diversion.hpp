@@ -17,4 +17,9 @@ struct Entry {
 // The taker runs on the thread that logs, so it must neither block nor log.
 void divert(std::function<void(Entry)> taker);
 
+// For the taker: sends text to standard error as it is, through the log's queue.
+void write_verbatim(std::string text);
+// Whether some earlier text is still on its way there.
+bool is_behind();
+
 }  // namespace hotkeyd::log

@@ -35,8 +35,9 @@ class LiveView : public Display {
     log::divert({});
     if (stalled) return;
     for (const log::Entry& entry : inbox_.take().entries) keep(entry);
-    if (left_out_ > 0) fmt::print(stderr, "({} earlier warnings are left out)\n", left_out_);
-    for (const std::string& line : kept_) std::fputs(line.c_str(), stderr);
+    if (left_out_ > 0)
+      log::write_verbatim(fmt::format("({} earlier warnings are left out)\n", left_out_));
+    for (const std::string& line : kept_) log::write_verbatim(line);
   }
 
   void publish(std::shared_ptr<const Snapshot> snapshot) override {
@@ -118,6 +119,7 @@ class LiveView : public Display {
 std::unique_ptr<hotkeyd::Display> hotkeyd::start_live_view() {
   if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || !live::in_foreground(STDIN_FILENO))
     return nullptr;
+  log::flush();  // or earlier lines could land on the full screen
   if (auto terminal = live::Terminal::open())
     return std::make_unique<live::LiveView>(std::move(terminal));
   log::warning(

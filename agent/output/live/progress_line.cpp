@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <thread>
 
 #include "base/units.hpp"
@@ -43,7 +42,7 @@ class ProgressLine : public Display {
     inbox_.close();
     thread_.join();
     log::divert({});
-    for (const log::Entry& entry : inbox_.take().entries) std::fputs(entry.line.c_str(), stderr);
+    for (const log::Entry& entry : inbox_.take().entries) log::write_verbatim(entry.line);
   }
 
   void publish(std::shared_ptr<const Snapshot> snapshot) override {
@@ -66,13 +65,15 @@ class ProgressLine : public Display {
     for (bool closed = false; !closed;) {
       const Inbox::Mail mail = inbox_.take(kRedrawEvery);
       closed = mail.closed;
-      const bool wanted = mail.snapshot && !closed && in_foreground(STDERR_FILENO);
+      // A terminal that has stalled gets no more drawings, which would crowd out the log's lines.
+      const bool wanted =
+          mail.snapshot && !closed && !log::is_behind() && in_foreground(STDERR_FILENO);
       std::string next = wanted ? text(*mail.snapshot) : "";
       if (next == shown && mail.entries.empty()) continue;
       std::string output = shown.empty() ? "" : fmt::format("\r{:{}}\r", "", shown.size());
       for (const log::Entry& entry : mail.entries) output += entry.line;
       shown = std::move(next);
-      std::fputs((output + shown).c_str(), stderr);
+      log::write_verbatim(output + shown);
     }
   }
 

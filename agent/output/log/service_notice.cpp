@@ -4,12 +4,29 @@
 #include <systemd/sd-daemon.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 
+#include "base/queued_writer.hpp"
 #include "output/report/blindness.hpp"
 
 namespace hotkeyd::service_notice {
 namespace {
+
+constexpr std::size_t kQueueBytes = 4096;
+
+// sd_notify waits while the manager's socket is full.
+QueuedWriter& writer() {
+  static QueuedWriter instance(
+      kQueueBytes, [](const std::string& notice, std::uint64_t) { sd_notify(0, notice.c_str()); });
+  return instance;
+}
+
+void send(std::string notice) {
+  if (std::getenv("NOTIFY_SOCKET") == nullptr) return;
+  writer().put(std::move(notice));
+  writer().start();
+}
 
 std::string status_line(const Snapshot& snapshot) {
   int watched = 0;
@@ -30,12 +47,14 @@ std::string status_line(const Snapshot& snapshot) {
 
 }  // namespace
 
-void ready() { sd_notify(0, "READY=1"); }
+void ready() { send("READY=1"); }
 
-void alive() { sd_notify(0, "WATCHDOG=1"); }
+void alive() { send("WATCHDOG=1"); }
 
-void show(const Snapshot& snapshot) { sd_notify(0, ("STATUS=" + status_line(snapshot)).c_str()); }
+void show(const Snapshot& snapshot) { send("STATUS=" + status_line(snapshot)); }
 
-void stopping() { sd_notify(0, "STOPPING=1\nSTATUS="); }
+void stopping() { send("STOPPING=1\nSTATUS="); }
+
+void flush() { writer().flush(); }
 
 }  // namespace hotkeyd::service_notice

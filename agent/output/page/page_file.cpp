@@ -25,12 +25,7 @@ PageFile::PageFile(std::string path)
 
 void PageFile::write(const Snapshot& snapshot, Naming naming) const {
   const std::string page = saved_page(snapshot, naming);
-  if (ftruncate(file_.get(), 0) != 0) fail(std::strerror(errno));
-  for (std::string_view rest = page; !rest.empty();) {
-    const ssize_t written = ::write(file_.get(), rest.data(), rest.size());
-    if (written < 0) fail(std::strerror(errno));
-    rest.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (ftruncate(file_.get(), 0) != 0 || !write_all(file_.get(), page)) fail(std::strerror(errno));
 }
 
 void PageFile::fail(const std::string& cause) const {
