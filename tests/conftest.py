@@ -11,12 +11,44 @@ from support.agent import Agent  # noqa: E402
 from support.host import HOTKEYD, has_socket_hook  # noqa: E402
 from support.server import PROGRAMS, Server  # noqa: E402
 
+IN_CI = os.environ.get("CI") == "true"
+LEFT_OUT = pytest.StashKey[str]()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Leaves out the tests of servers, and of the hook, that this machine lacks. CI fails them."""
+    if IN_CI:
+        return
+    absent = {name for name in PROGRAMS if name != "debian" and not PROGRAMS[name].exists()}
+    socket_hook = has_socket_hook()
+    wanted, left_out = set(), []
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        lacks = absent & {parameters.get("flavour"), parameters.get("feed")}
+        if parameters.get("hook") == "socket" and not socket_hook:
+            lacks.add("the socket hook of Linux 6.3")
+        if lacks:
+            wanted |= lacks
+            left_out.append(item)
+    if left_out:
+        items[:] = [item for item in items if item not in left_out]
+        config.hook.pytest_deselected(items=left_out)
+        line = f"left out {len(left_out)} tests for want of {', '.join(sorted(wanted))}"
+        remedy = "; ./dev deps --servers fetches servers, with micromamba"
+        config.stash[LEFT_OUT] = line + (remedy if wanted & absent else "")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if LEFT_OUT in config.stash:
+        terminalreporter.line(config.stash[LEFT_OUT], yellow=True)
+
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
     """CI has everything installed, so there a skip means that something went untested."""
     report = (yield).get_result()
-    if report.skipped and os.environ.get("CI") == "true":
+    if report.skipped and IN_CI:
         report.outcome = "failed"
         report.longrepr = f"nothing may be skipped in CI: {report.longrepr}"
 
@@ -38,8 +70,7 @@ def hook(request):
 @pytest.fixture(params=PROGRAMS)
 def flavour(request):
     """Runs the test once with each server. `start_server` picks it up."""
-    if not PROGRAMS[request.param].exists():
-        pytest.skip(f"{request.param} is not installed; run ./dev deps --servers")
+    assert PROGRAMS[request.param].exists(), "the server is missing; run ./dev deps --servers"
     return request.param
 
 
