@@ -16,9 +16,9 @@ class Load:
     The schedule is fixed at the start, so time lost on a busy machine is made up afterwards.
     """
 
-    def __init__(self, server, commands, rate):
+    def __init__(self, server, commands, rate, source=None):
         self.sent = 0
-        self.connection = server.connect()
+        self.connection = server.connect(source=source)
         self._requests = cycle([encode(*words) for words in commands])
         self._rate = rate
         self._stopping = Event()
@@ -42,3 +42,13 @@ class Load:
             self.sent += batch
             if batch == due:
                 self._stopping.wait(0.005)
+
+
+class Batches(Load):
+    """Sends each second's commands in one write, and nothing in between."""
+
+    def _run(self):
+        start = time.monotonic()
+        while not self._stopping.wait(start + self.sent / self._rate - time.monotonic()):
+            self.connection.exchange(b"".join(islice(self._requests, self._rate)), self._rate)
+            self.sent += self._rate

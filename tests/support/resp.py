@@ -33,10 +33,10 @@ def inline(*words):
 
 
 class Connection:
-    def __init__(self, address):
-        """`address` is (host, port), or the path of a Unix socket."""
+    def __init__(self, address, source=None):
+        """`address` is (host, port), or the path of a Unix socket. `source` is the local host."""
         if isinstance(address, tuple):
-            self.socket = socket.create_connection(address, PATIENCE)
+            self.socket = socket.create_connection(address, PATIENCE, source and (source, 0))
             self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         else:
             self.socket = socket.socket(socket.AF_UNIX)

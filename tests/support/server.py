@@ -76,9 +76,12 @@ class Server:
         except OSError:
             return None
 
-    def connect(self, address=None):
-        """A new connection, by default over 127.0.0.1. It is closed with the server."""
-        self._connections.append(Connection(address or ("127.0.0.1", self.port)))
+    def connect(self, address=None, source=None):
+        """A new connection, by default over 127.0.0.1. It is closed with the server.
+
+        Another loopback address as `source` needs `--protected-mode no`.
+        """
+        self._connections.append(Connection(address or ("127.0.0.1", self.port), source))
         return self._connections[-1]
 
     def call(self, *words):
