@@ -15,6 +15,9 @@ constexpr double kCpuSharePerServer = 0.004;
 constexpr double kMostCpuShare = 0.8;  // one thread does the work, and must be able to exceed it
 constexpr double kMemoryBytes = 96e6;
 constexpr double kMemoryBytesPerServer = 3e6;
+// All servers share one intake. Each further one adds enough to tell a key at the rate threshold
+// from noise.
+constexpr double kSamplesPerFurtherServer = 1'000;
 constexpr std::chrono::seconds kTrimEvery{10};
 
 void append(std::vector<Change>& changes, std::vector<Change> more) {
@@ -40,28 +43,29 @@ Agent::Agent(const Settings& settings)
 void Agent::start() {
   trim_the_heap();  // libbpf has freed its copy of the kernel's types
   discovery_.scan();
-  follow_discovery(Clock::now());
+  std::vector<Change> none;
+  follow_discovery(Clock::now(), none);
   last_tick_ = last_interval_ = Clock::now();
   next_tick_ = last_tick_ + kTick;
   next_interval_ = last_tick_ + kInterval;
   own_cpu_seconds_ = thread_cpu_seconds();
 }
 
-IntervalRecorder* Agent::recorder_of(int pid) {
+Tap* Agent::tap_of(int pid) {
   const auto found = running_.find(pid);
-  return found == running_.end() ? nullptr : &found->second->analysis.recorder();
+  return found == running_.end() ? nullptr : &found->second->tap();
 }
 
 void Agent::take_request(const RequestSample& request) {
-  if (IntervalRecorder* recorder = recorder_of(request.pid)) recorder->take_request(request);
+  if (Tap* tap = tap_of(request.pid)) tap->take_request(request);
 }
 
 void Agent::take_key(const RequestSample& request, const KeySample& key) {
-  if (IntervalRecorder* recorder = recorder_of(request.pid)) recorder->take_key(request, key);
+  if (Tap* tap = tap_of(request.pid)) tap->take_key(request, key);
 }
 
 void Agent::take_blindness(int pid, const Blindness& blindness) {
-  if (IntervalRecorder* recorder = recorder_of(pid)) recorder->take_blindness(blindness);
+  if (Tap* tap = tap_of(pid)) tap->take_blindness(pid, blindness);
 }
 
 Agent::Progress Agent::advance() {
@@ -81,27 +85,29 @@ Agent::Progress Agent::advance() {
   return progress;
 }
 
+// The samples a second that any one server may send.
+double Agent::allowance() const {
+  std::vector<double> demands;
+  demands.reserve(running_.size());
+  for (const auto& [pid, server] : running_)
+    if (server->tap().demand() >= 1) demands.push_back(server->tap().demand());
+  const double further = std::max(static_cast<double>(demands.size()) - 1, 0.0);
+  const double total = kMostSamplesPerSecond + (kSamplesPerFurtherServer * further);
+  return std::min(fair_share(std::move(demands), total), kMostSamplesPerSecond);
+}
+
 void Agent::end_tick(Clock::time_point now, bool ends_interval, std::vector<Change>& changes) {
-  const double seconds = take_seconds(last_tick_, now);
-  const WallTime wall_time = std::chrono::system_clock::now();
-  capture_.share_out();
-  for (auto& [label, server] : servers_) {
-    double cpu_seconds = 0;
-    if (!server.exited) {
-      if (ends_interval || capture_.is_active(server.pid))
-        cpu_seconds = discovery_.process(server.pid).take_cpu_seconds();
-      capture_.regulate(server.pid, seconds, cpu_seconds);
-    }
-    append(changes, server.analysis.end_tick(seconds, cpu_seconds, wall_time));
-  }
+  const Server::Tick tick{take_seconds(last_tick_, now), ends_interval, WallTime::clock::now(),
+                          governor_.restraint(), allowance()};
+  for (auto& [label, server] : servers_) append(changes, server.end_tick(tick));
 }
 
 void Agent::end_interval(Clock::time_point now, std::vector<Change>& changes) {
   const WallTime wall_time = std::chrono::system_clock::now();
-  for (auto& [label, server] : servers_) append(changes, server.analysis.end_interval(wall_time));
+  for (auto& [label, server] : servers_) append(changes, server.end_interval(wall_time));
   // Fewer samples would not make discovery cheaper, and a wave of restarts must not cause a pause.
   const double before = thread_cpu_seconds();
-  follow_discovery(now);
+  follow_discovery(now, changes);
   own_cpu_seconds_ += thread_cpu_seconds() - before;
   govern(now);
 }
@@ -123,15 +129,27 @@ void Agent::govern(Clock::time_point now) {
   governor_.update({take_seconds(last_interval_, now),
                     cpu_seconds - std::exchange(own_cpu_seconds_, cpu_seconds), resident_bytes()},
                    budget);
-  capture_.restrain(governor_.restraint());
+  // At once, so that a pause is never announced while samples still come.
+  if (governor_.restraint().paused)
+    for (const auto& [pid, server] : running_) server->tap().stop_sampling();
+}
+
+void Agent::remove_uprobes() {
+  for (const auto& [pid, server] : running_) server->tap().stop_reading_tls();
+  for (const auto& [pid, server] : running_) server->tap().wait_until_tls_is_off();
+}
+
+void Agent::suspend() {
+  for (const auto& [pid, server] : running_) server->tap().stop_sampling();
+  remove_uprobes();
 }
 
 void Agent::finish() {
   const double seconds = take_seconds(last_tick_, Clock::now());
-  capture_.finish(seconds);
-  for (auto& [label, server] : servers_)
-    server.analysis.finish(seconds,
-                           server.exited ? 0 : discovery_.process(server.pid).take_cpu_seconds());
+  capture_.probes().detach();
+  remove_uprobes();
+  capture_.finish();
+  for (auto& [label, server] : servers_) server.finish(seconds);
 }
 
 Snapshot Agent::snapshot() const {
@@ -139,12 +157,7 @@ Snapshot Agent::snapshot() const {
                     .hook = std::string(capture_.hook_name()),
                     .restraint = governor_.restraint()};
   for (const auto& [label, server] : servers_) {
-    ServerView& view = snapshot.servers.emplace_back(server.analysis.view());
-    view.pid = server.pid;
-    view.program = server.program;
-    view.up = !server.exited;
-    view.uses_io_uring = server.uses_io_uring;
-    if (view.up) view.tls_obstacle = capture_.tls_obstacle(server.pid);
+    const ServerView& view = snapshot.servers.emplace_back(server.view());
     snapshot.duration_seconds = std::max(snapshot.duration_seconds, view.seconds);
   }
   return snapshot;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "app/analysis.hpp"
 #include "app/capture.hpp"
+#include "app/server.hpp"
 #include "discovery/discovery.hpp"
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
@@ -31,7 +31,7 @@ class Agent : private SampleSink {
   };
   Progress advance();
   // Pauses until the next tick, since a stopped process can neither judge nor keep to a budget.
-  void suspend() { capture_.suspend(); }
+  void suspend();
   // Stops capturing, and takes in what was under way.
   void finish();
 
@@ -39,34 +39,28 @@ class Agent : private SampleSink {
   [[nodiscard]] bool any_server_up() const { return !running_.empty(); }
 
  private:
-  // What goes by a label. It outlasts a restart of the process.
-  struct Server {
-    Analysis analysis;
-    int pid = 0;
-    std::string program;
-    bool uses_io_uring = false;
-    std::optional<Clock::time_point> exited;
-  };
   using Servers = std::map<std::string, Server>;
 
   void take_request(const RequestSample& request) override;
   void take_key(const RequestSample& request, const KeySample& key) override;
   void take_blindness(int pid, const Blindness& blindness) override;
-  IntervalRecorder* recorder_of(int pid);
+  Tap* tap_of(int pid);
 
-  void follow_discovery(Clock::time_point now);
+  void follow_discovery(Clock::time_point now, std::vector<Change>& changes);
   void watch(int pid, const std::string& label);
   void relabel();
   void forget_exited(Clock::time_point now);
   void end_tick(Clock::time_point now, bool ends_interval, std::vector<Change>& changes);
   void end_interval(Clock::time_point now, std::vector<Change>& changes);
+  [[nodiscard]] double allowance() const;
+  void remove_uprobes();
   void govern(Clock::time_point now);
 
   const Settings& settings_;
   Discovery discovery_;
-  Servers servers_;
-  std::map<int, Server*> running_;
   Capture capture_;
+  Servers servers_;
+  std::map<int, Server*> running_;  // by process id
   Governor governor_;
   Clock::time_point last_tick_;
   Clock::time_point last_interval_;

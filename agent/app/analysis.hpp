@@ -1,11 +1,13 @@
 #pragma once
 
-#include <optional>
+#include <chrono>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "detect/detector.hpp"
-#include "detect/spell_book.hpp"
+#include "detect/findings.hpp"
+#include "detect/status.hpp"
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
 #include "window/interval_recorder.hpp"
@@ -24,37 +26,42 @@ class Analysis {
 
   // Samples go here.
   IntervalRecorder& recorder() { return recorder_; }
+  ServerFacts& facts() { return facts_; }
+  [[nodiscard]] const ServerFacts& facts() const { return facts_; }
 
-  // Both return the changes of state. An interval ends right after a tick.
-  std::vector<Change> end_tick(double seconds, double cpu_seconds, WallTime now);
+  // These return the changes of state. An interval ends right after a tick.
+  std::vector<Change> end_tick(const Vitals& vitals, WallTime now);
   std::vector<Change> end_interval(WallTime now);
+  std::vector<Change> take_exit(WallTime now);
+
   // In place of a last tick and interval.
-  void finish(double seconds, double cpu_seconds);
+  void finish(const Vitals& vitals, WallTime now);
+
+  [[nodiscard]] bool has_spells_going_on() const { return !detector_.going_on().empty(); }
 
   // Of the sliding window, or of all of a --duration run.
   [[nodiscard]] ServerView view() const;
 
-  [[nodiscard]] const std::string& server() const { return server_; }
-  void rename(std::string server) { server_ = std::move(server); }
-
  private:
-  [[nodiscard]] KeyView latest_figures(const KeyName& name) const;
-  [[nodiscard]] KeyView key_view(const Detector::Finding& finding) const;
-  [[nodiscard]] Change change_from(const Detector::Finding& finding, WallTime now) const;
   void file_interval();
+  std::vector<Change> take_news(std::vector<Detector::News> news, WallTime now);
+  [[nodiscard]] std::map<std::uint64_t, SpellPtr> spells_of_keys() const;
+  void mark_rankings(ServerView& view) const;
+  void add_verdict(ServerView& view) const;
 
-  std::string server_;
-  std::size_t top_;
+  ServerFacts facts_;
   Thresholds thresholds_;
-  IntervalRecorder recorder_;
   bool whole_run_;
+  IntervalRecorder recorder_;
   Window window_;
   Trends trends_;
   Detector detector_;
-  SpellBook spells_;
-  std::size_t clients_ = 0;  // in the last interval
+  Findings findings_;
+  Health health_;
+
   ServerTally total_;
   std::map<std::string, double> total_commands_;
+  std::uint64_t key_spells_ = 0;
 };
 
 }  // namespace hotkeyd

@@ -11,7 +11,7 @@
 #include "app/self_test.hpp"
 #include "base/failure.hpp"
 #include "base/units.hpp"
-#include "output/report/blindness.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -34,14 +34,13 @@ Snapshot listen(const Settings& settings) {
 
 // Returns whether its keys can be seen.
 bool describe(const ServerView& server) {
-  const bool blind = unseen_share(server) >= kMaterialShare;
-  const bool idle = saw_no_traffic(server);
-  const std::string_view verdict = blind ? "BLIND" : idle ? "idle" : "ok";
+  const bool blind = server.is_partly_unseen();
+  const std::string_view verdict = blind ? "BLIND" : server.saw_no_traffic() ? "idle" : "ok";
   say(verdict, "server " + server.server,
       fmt::format("{} (pid {}): {} commands/s read, {} of its traffic unseen", server.program,
                   server.pid, format_count(server.commands / server.seconds),
-                  format_percent(unseen_share(server))));
-  for (const std::string& warning : blindness_warnings(server)) say("", "", warning);
+                  format_percent(server.coverage.unseen_share)));
+  for (const std::string& warning : server.coverage_warnings) say("", "", warning);
   return !blind;
 }
 

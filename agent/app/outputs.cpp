@@ -98,8 +98,10 @@ void Outputs::take(const Change& change) {
 }
 
 void Outputs::publish(Snapshot latest) {
+  if (history_) latest.failing["history"] = history_->is_failing();
+  if (feed_) latest.failing["feed"] = feed_->is_failing();
   const auto snapshot = std::make_shared<const Snapshot>(std::move(latest));
-  change_log_.watch_coverage(*snapshot);
+  change_log_.watch(*snapshot);
   if (history_) history_->publish(snapshot);
   if (feed_) feed_->publish(*snapshot);
   if (http_) http_->publish(snapshot);

@@ -9,7 +9,7 @@
 #include "app/signals.hpp"
 #include "base/log.hpp"
 #include "output/log/service_notice.hpp"
-#include "output/report/blindness.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <string_view>
 
-#include "app/capture.hpp"
+#include "app/tap.hpp"
 #include "base/descriptor.hpp"
 #include "base/failure.hpp"
 
@@ -42,8 +42,9 @@ bool play_server() {
 std::string test_hooks(const Settings& settings) {
   Witness witness;
   Capture capture({.exact = true, .hook = settings.hook, .tls = settings.tls}, witness);
-  const bool played = capture.watch(getpid(), {}) && play_server();
-  capture.finish(0);
+  const auto tap = Tap::open(capture, getpid(), {}, false, witness);
+  const bool played = tap && play_server();
+  capture.finish();
   if (!played || !witness.saw_the_miss)
     throw Failure("the hooks attached, but did not see a test request",
                   "try the other --hook, and report the kernel's version to hotkeyd's authors");

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "base/units.hpp"
-#include "names/masking.hpp"
+#include "detect/blame.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -16,20 +16,18 @@ constexpr double kMost = 0.5;
 constexpr double kNearlyAll = 0.9;
 constexpr double kNotableMissRatio = 0.02;
 constexpr double kLargeBytes = 10'000;
-constexpr double kDominantShare = 0.75;
 constexpr double kMostCopies = 100;
 
 using Line = std::optional<std::string>;
 
 // Figures scaled up from paired replies can exceed the count.
-double share_of(double part, const KeyView& key) { return std::min(part / key.count, 1.0); }
+double share_of(double part, const Traffic& key) { return std::min(part / key.count, 1.0); }
 
-// The window may reach back before the onset, so its proportions are applied to the rate now.
-std::string rate_of(double part, const KeyView& key) {
-  return format_count(key.verdict.qps * share_of(part, key)) + "/s";
+std::string rate_of(double part, const Spell& spell) {
+  return format_count(spell.rates[kRequests] * share_of(part, spell.traffic)) + "/s";
 }
 
-Line refused(const KeyView& key) {
+Line refused(const Traffic& key) {
   if (key.redirects > kMost * key.count)
     return fmt::format(
         "redirected: {} of requests belong to another node; have the clients refresh "
@@ -41,14 +39,15 @@ Line refused(const KeyView& key) {
   return std::nullopt;
 }
 
-Line missing(const KeyView& key, const Thresholds& thresholds) {
+Line missing(const Spell& spell, const Thresholds& thresholds) {
+  const Traffic& key = spell.traffic;
   // Of all requests: the few reads of a write-hot key are beside the point.
   if (share_of(key.misses, key) < std::min(kNotableMissRatio, thresholds.miss_ratio))
     return std::nullopt;
   const double ratio = key.misses / std::max({key.reads, key.lookups, key.misses});
   if (ratio >= kNearlyAll || (key.writes == 0 && ratio > thresholds.miss_ratio))
     return fmt::format("absent: {} of reads miss ({}); cache the absence with a short TTL",
-                       format_percent(ratio), rate_of(key.misses, key));
+                       format_percent(ratio), rate_of(key.misses, spell));
   if (key.writes > 0 && key.reads > key.writes)
     return fmt::format(
         "missing at each expiry: {} of reads miss until it is set again; give it a "
@@ -57,68 +56,77 @@ Line missing(const KeyView& key, const Thresholds& thresholds) {
   return std::nullopt;
 }
 
-Line large(const KeyView& key) {
+Line large(const Spell& spell) {
+  const Traffic& key = spell.traffic;
   const double size = (key.bytes_in + key.bytes_out) / key.count;
   if (size < kLargeBytes) return std::nullopt;
   return fmt::format(
       "large: {} a request, {}/s in all; shrink it: compress it, split it, or {} "
       "only the fields in use",
-      format_bytes(size), format_bytes(size * key.verdict.qps),
+      format_bytes(size), format_bytes(size * spell.rates[kRequests]),
       key.bytes_in > key.bytes_out ? "write" : "read");
 }
 
-// Reads divide among copies, but each copy takes every write.
-Line copies(const KeyView& key, const Thresholds& thresholds) {
-  const double write_rate = key.verdict.qps * share_of(key.writes, key);
-  const double room = thresholds.rate - write_rate;
-  if (room <= 0 || key.verdict.qps < thresholds.rate) return std::nullopt;
-  const double count = std::floor((key.verdict.qps - write_rate) / room) + 1;
+// Reads divide among copies, but each copy takes every write. Copies help only on other nodes.
+Line copies(const Spell& spell, const Circumstances& circumstances) {
+  const double limit = circumstances.thresholds.rate;
+  const double rate = spell.rates[kRequests];
+  const double write_rate = rate * share_of(spell.traffic.writes, spell.traffic);
+  if (!circumstances.cluster || spell.kind != Kind::key || write_rate >= limit || rate < limit)
+    return std::nullopt;
+  const double count = std::floor((rate - write_rate) / (limit - write_rate)) + 1;
   if (count > kMostCopies) return std::nullopt;
-  return fmt::format("{} copies would bring each under {}/s", count, format_count(thresholds.rate));
+  return fmt::format("{} copies would bring each under {}/s", count, format_count(limit));
 }
 
-std::string busy(const KeyView& key, const Thresholds& thresholds) {
+std::string busy(const Spell& spell, const Circumstances& circumstances) {
+  const Traffic& key = spell.traffic;
   // Each write costs every cache one read to fill again.
   const auto caches = static_cast<double>(std::max<std::size_t>(key.clients.size(), 1));
   const double absorbed = share_of(key.reads - (caches * key.writes), key);
-  const Line spread = copies(key, thresholds);
+  const Line spread = copies(spell, circumstances);
+
   if (absorbed >= kMost)
     return fmt::format("read-mostly: a local cache would absorb {} at {} writes{}",
-                       format_percent(absorbed), rate_of(key.writes, key),
+                       format_percent(absorbed), rate_of(key.writes, spell),
                        spread ? ", or " + *spread : "");
-  if (spread && key.reads > key.writes)
-    return "read-mostly, but written too often to cache locally: " + *spread;
-  return fmt::format("write-hot: {} writes; split it over several keys, or batch the writes",
-                     rate_of(key.writes, key));
+  if (key.reads > key.writes)
+    return "read-mostly, but written too often to cache locally: " +
+           spread.value_or("read it from a replica, or write it less often");
+  return fmt::format("write-hot: {} writes; {}batch the writes", rate_of(key.writes, spell),
+                     circumstances.cluster ? "split it over several keys, or " : "");
 }
 
-Line dominant_client(const KeyView& key, std::size_t clients) {
-  const auto dominates = [&](const std::vector<Part>& parts) {
-    return !parts.empty() && parts.front().count >= kDominantShare * key.count;
-  };
-  const bool by_address = dominates(key.clients) && std::max(clients, key.clients.size()) > 1;
-  const bool by_name = dominates(key.client_names);
-  if (!by_address && !(by_name && key.client_names.size() > 1)) return std::nullopt;
-  std::string who = by_address ? key.clients.front().name : "";
-  if (by_name) {
-    const std::string name = display_text(key.client_names.front().name, Naming::masked);
-    who = by_address ? fmt::format("{} ({})", who, name) : name;
+std::string remedy_for_keys(const Spell& spell, const Circumstances& circumstances) {
+  Line line = refused(spell.traffic);
+  if (!line) line = missing(spell, circumstances.thresholds);
+  if (!line) line = large(spell);
+  return line ? *line : busy(spell, circumstances);
+}
+
+std::string remedy(const Spell& spell, const Circumstances& circumstances) {
+  switch (spell.kind) {
+    case Kind::key:
+      break;
+    case Kind::family:
+      return fmt::format("{} keys are hot together, and as a whole {}", spell.key_count,
+                         remedy_for_keys(spell, circumstances));
+    case Kind::slot:
+      return refused(spell.traffic)
+          .value_or(
+              "crowded slot: its keys cannot be spread over nodes; give them more than one hash "
+              "tag, or give the slot a node of its own");
   }
-  const double count = (by_address ? key.clients : key.client_names).front().count;
-  return fmt::format("one client, {}, sends {}: limit it", who,
-                     format_percent(share_of(count, key)));
+  return remedy_for_keys(spell, circumstances);
 }
 
 }  // namespace
 
-std::string advise(const KeyView& key, std::size_t clients, const Thresholds& thresholds) {
-  if (key.count <= 0) return {};
-  Line line = refused(key);
-  if (!line) line = missing(key, thresholds);
-  if (!line) line = large(key);
-  if (!line) line = busy(key, thresholds);
-  const Line client = dominant_client(key, clients);
-  return client ? fmt::format("{}; {}", *line, *client) : *line;
+std::string advise(const Spell& spell, const Circumstances& circumstances) {
+  if (spell.traffic.count <= 0) return {};
+  const std::string line = remedy(spell, circumstances);
+  const Line client = blame(spell.traffic, circumstances);
+  return client ? fmt::format("{}; {}", line, *client) : line;
 }
 
 }  // namespace hotkeyd

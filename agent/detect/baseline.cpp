@@ -12,17 +12,18 @@ constexpr double kLeastHistorySeconds = 60;
 }  // namespace
 
 void Baseline::add(const Observations& interval) {
-  if (interval.accesses <= 0) return;  // an idle server says nothing about shares
+  if (interval.conditions.accesses <= 0) return;  // an idle server says nothing about shares
   cells_.resize(2 * kWidth);
-  const double seconds = std::min(interval.seconds, kHalfLifeSeconds);
+  const double seconds = std::min(interval.conditions.seconds, kHalfLifeSeconds);
   history_seconds_ += seconds;
   weight_ *= std::exp2(seconds / kHalfLifeSeconds);
   if (weight_ > 1024) rescale();
   weighted_seconds_ += weight_ * seconds;
-  for (const auto& [key, volume] : interval.keys) {
-    const double count = weight_ * volume.count.value;
-    for (const std::size_t index : cells_of(key->id)) {
-      cells_[index].share_seconds += static_cast<float>(count / interval.accesses * seconds);
+  for (const Observation& key : interval.subjects) {
+    const double count = weight_ * key.volume[kRequests].value;
+    for (const std::size_t index : cells_of(key.tally->id)) {
+      cells_[index].share_seconds +=
+          static_cast<float>(count / interval.conditions.accesses * seconds);
       cells_[index].count += static_cast<float>(count);
     }
   }

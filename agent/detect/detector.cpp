@@ -1,105 +1,122 @@
 #include "detect/detector.hpp"
 
 #include <algorithm>
-#include <span>
-#include <utility>
+
+#include "detect/advice.hpp"
 
 namespace hotkeyd {
-namespace {
 
-constexpr double kNearEnoughToFollow = 0.5;
-constexpr double kFarEnoughToRelease = 0.1;
-// Under heavy sampling, any one sample in a tick looks like a high rate.
-constexpr double kSamplesToTrackerInATick = 1.9;
+Detector::Detector(const Thresholds& thresholds)
+    : thresholds_(thresholds),
+      keys_(Kind::key, thresholds),
+      families_(Kind::family, thresholds),
+      slots_(Kind::slot, thresholds),
+      family_finder_(thresholds) {}
 
-}  // namespace
+std::vector<Detector::News> Detector::take_tick(const Observations& tick, WallTime now) {
+  if (!std::exchange(watching_, true)) timeline_.start = earlier_by(now, tick.conditions.seconds);
+  timeline_.now = now;
+  timeline_.ticks.advance() = tick.conditions;
+  keys_.take_tick(tick, timeline_);
+  return publish(false);
+}
 
-// Files each tracker's volume under `series`, and takes on the keys that have come near.
-template <typename Series>
-void Detector::record(const Observations& observations, Series series, double least_samples) {
-  for (auto& [id, tracker] : trackers_) (tracker.*series).advance();
-  std::vector<std::pair<double, const Observation*>> newcomers;
-  for (const Observation& observation : observations.keys) {
-    if (const auto found = trackers_.find(observation.key->id); found != trackers_.end()) {
-      (found->second.*series).newest() = observation.volume;
-      continue;
+std::vector<Detector::News> Detector::take_interval(const Observations& interval, bool cluster,
+                                                    WallTime now) {
+  timeline_.now = now;
+  timeline_.intervals.advance() = interval.conditions;
+  const auto is_covered = [&](const Observation& key) { return has_hot_family(key.pattern); };
+
+  keys_.take_interval(interval, timeline_, is_covered);
+  judge_groups(families_, family_finder_.find(interval, keys_, families_));
+  const auto is_told = [&](const Observation& key) {
+    return keys_.state_of(key.tally->id) != State::normal || is_covered(key);
+  };
+  judge_groups(slots_, cluster ? find_slots(interval, thresholds_, is_told) : Groups{});
+
+  for (Watchlist* watchlist : {&keys_, &families_, &slots_})
+    for (auto& [id, tracker] : watchlist->trackers()) explain(tracker, cluster);
+  std::vector<News> news = publish(true);
+  for (Watchlist* watchlist : {&keys_, &families_, &slots_}) watchlist->release_idle_trackers();
+  return news;
+}
+
+std::vector<Detector::News> Detector::stop_watching() {
+  for (Watchlist* watchlist : {&keys_, &families_, &slots_})
+    for (auto& [id, tracker] : watchlist->trackers()) tracker.stop_watching();
+  std::vector<News> news = publish(true);
+  for (Watchlist* watchlist : {&keys_, &families_, &slots_}) watchlist->trackers().clear();
+  timeline_ = {};
+  watching_ = false;
+  return news;
+}
+
+bool Detector::has_hot_family(std::string_view pattern) const {
+  return !families_.trackers().empty() &&
+         families_.state_of(key_id(pattern, pattern.size())) == State::hot;
+}
+
+void Detector::judge_groups(Watchlist& watchlist, const Groups& groups) {
+  watchlist.take_interval(groups.observations, timeline_);
+  for (auto& [id, tracker] : watchlist.trackers()) {
+    const auto members = groups.members.find(id);
+    if (members == groups.members.end() || !tracker.has_just_shown_a_sign()) continue;
+    tracker.spell().keys = members->second.leading;
+    tracker.spell().key_count = members->second.count;
+  }
+}
+
+// Settles who speaks for a spell, and what to do about it.
+void Detector::explain(Tracker& tracker, bool cluster) const {
+  Spell& spell = tracker.spell();
+  if (spell.state != State::hot && spell.state != State::rising) return;
+  if (spell.kind == Kind::key) {
+    spell.keys = {spell.name};
+    spell.key_count = 1;
+    if (has_hot_family(tracker.pattern()) && !family_finder_.stands_apart(spell.name.id))
+      spell.family = make_key_name(tracker.pattern());
+    else if (tracker.has_just_shown_a_sign())  // or it would be told as its family cools
+      spell.family.reset();
+  }
+  if (spell.state != State::hot) return;
+  spell.was_finding |= !spell.family;
+  if (tracker.has_just_shown_a_sign())
+    spell.advice = advise(spell, {.before = tracker.traffic_before(),
+                                  .clients = timeline_.intervals[0].clients,
+                                  .cluster = cluster,
+                                  .thresholds = thresholds_});
+}
+
+// Makes the trackers' spells known: all of them, or only those in a new state.
+std::vector<Detector::News> Detector::publish(bool all) {
+  std::vector<News> news;
+  for (const Watchlist* watchlist : {&keys_, &families_, &slots_}) {
+    for (const auto& [id, tracker] : watchlist->trackers()) {
+      const Spell& spell = tracker.spell();
+      const auto found = published_.find(subject_of(spell));
+      const SpellPtr before = found == published_.end() ? nullptr : found->second;
+      const bool going_on = spell.state == State::rising || spell.state == State::hot;
+      if (!before && !going_on) continue;
+      const State from = before ? before->state : State::normal;
+      if (!all && spell.state == from) continue;
+
+      const auto latest = std::make_shared<const Spell>(spell);
+      if (spell.state != from || (from == State::hot && spell.was_finding != before->was_finding))
+        news.push_back({from, latest, going_on ? spell.rates[kRequests] : tracker.rate_now()});
+      if (going_on)
+        published_[subject_of(spell)] = latest;
+      else
+        published_.erase(found);
     }
-    const double near = nearness({observation.volume, observations.seconds}, thresholds_);
-    if (near >= kNearEnoughToFollow &&
-        observation.volume.count.effective_samples() >= least_samples)
-      newcomers.emplace_back(near, &observation);
   }
+  if (!all && news.empty()) return news;
 
-  // Half of the free places at most, so that some are always left for a key that takes off.
-  const auto admitted = std::min(newcomers.size(), (kMostTrackers - trackers_.size() + 1) / 2);
-  const auto end = newcomers.begin() + static_cast<std::ptrdiff_t>(admitted);
-  std::ranges::nth_element(newcomers, end, std::greater{});
-  for (const auto& [near, observation] : std::span(newcomers.begin(), end)) {
-    Tracker& tracker = trackers_.try_emplace(observation->key->id, *observation->key).first->second;
-    (tracker.*series).newest() = observation->volume;
-  }
-}
-
-template <typename Judge>
-std::vector<Detector::Finding> Detector::judge_all(const Observations& latest, Judge judge) {
-  std::vector<Finding> changes;
-  std::optional<Peers> busiest_now;  // so that load which has only just begun has peers too
-  for (auto& [id, tracker] : trackers_) {
-    std::optional<double> bar;
-    const auto outlier_rate = [&, key = id] {
-      if (!busiest_now) busiest_now = Peers::busiest_of(latest);
-      if (bar) return *bar;
-      bar = busiest_now->outlier_rate(key, thresholds_);
-      for (const Peers& peers : peers_) bar = std::max(*bar, peers.outlier_rate(key, thresholds_));
-      return *bar;
-    };
-    const Heat before = tracker.verdict().heat;
-    (tracker.*judge)(timeline_, {thresholds_, std::cref(outlier_rate), baseline_.usual(id)});
-    if (tracker.verdict().heat != before)
-      changes.push_back({tracker.name, tracker.verdict(), before});
-  }
-  std::ranges::sort(changes, std::greater{},
-                    [](const Finding& change) { return change.verdict.qps; });
-  return changes;
-}
-
-std::vector<Detector::Finding> Detector::take_tick(const Observations& tick, WallTime now) {
-  timeline_.now = now;
-  timeline_.ticks.advance() = {tick.seconds, tick.accesses};
-  record(tick, &Tracker::ticks, kSamplesToTrackerInATick);
-  return judge_all(tick, &Tracker::judge_tick);
-}
-
-std::vector<Detector::Finding> Detector::take_interval(const Observations& interval, WallTime now) {
-  timeline_.now = now;
-  timeline_.intervals.advance() = {interval.seconds, interval.accesses};
-  Peers averaged_peers_now = averaged_peers_.busiest().measured_in(interval);
-  averaged_peers_.add(interval);
-  peers_ = {Peers::busiest_of(interval), std::move(averaged_peers_now), averaged_peers_.busiest()};
-  record(interval, &Tracker::intervals, 0);
-  std::vector<Finding> changes = judge_all({}, &Tracker::judge_interval);
-  baseline_.add(interval);
-  release_trackers();
-  return changes;
-}
-
-void Detector::release_trackers() {
-  std::vector<std::pair<double, std::uint64_t>> idle;
-  for (const auto& [id, tracker] : trackers_)
-    if (tracker.verdict().heat == Heat::normal) idle.emplace_back(tracker.interest, id);
-  std::ranges::sort(idle);
-  for (const auto& [interest, id] : idle) {
-    if (interest > kFarEnoughToRelease && trackers_.size() <= kMostTrackers / 2) break;
-    trackers_.erase(id);
-  }
-}
-
-std::vector<Detector::Finding> Detector::findings() const {
-  std::vector<Finding> findings;
-  for (const auto& [id, tracker] : trackers_)
-    if (const Heat heat = tracker.verdict().heat; heat != Heat::normal)
-      findings.push_back({tracker.name, tracker.verdict(), heat});
-  return findings;
+  going_on_.clear();
+  for (const auto& [subject, spell] : published_) going_on_.push_back(spell);
+  std::ranges::sort(news, std::greater{}, [](const News& item) {
+    return std::pair(harm_of(item.spell->rates), item.spell->name.id);
+  });
+  return news;
 }
 
 }  // namespace hotkeyd

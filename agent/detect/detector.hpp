@@ -1,55 +1,49 @@
 #pragma once
 
-#include <absl/container/node_hash_map.h>
-
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
+#include <map>
 #include <vector>
 
-#include "detect/baseline.hpp"
-#include "detect/peers.hpp"
-#include "detect/tracker.hpp"
-#include "model/observation.hpp"
-#include "model/settings.hpp"
+#include "detect/groups.hpp"
+#include "detect/watchlist.hpp"
 
 namespace hotkeyd {
 
-// Decides which of one server's keys are rising or hot. Time is passed in.
+// Decides what is rising or hot on one server: its keys, then its families, then its hash slots,
+// each by the load that those before it do not explain. Time is passed in.
 class Detector {
  public:
-  static constexpr std::size_t kMostTrackers = 512;
-
-  struct Finding {
-    KeyName key;
-    Verdict verdict;  // of a key that has cooled, all but `heat` is as it last was
-    Heat before = Heat::normal;
+  // A subject has a new state, or has become a finding now that its family no longer covers it.
+  struct News {
+    State from;
+    SpellPtr spell;
+    double qps;
   };
 
-  explicit Detector(const Thresholds& thresholds) : thresholds_(thresholds) {}
+  explicit Detector(const Thresholds& thresholds);
 
-  // Both return the keys whose state changed. A tick is about 50 ms, and an interval ten ticks.
-  std::vector<Finding> take_tick(const Observations& tick, WallTime now);
-  std::vector<Finding> take_interval(const Observations& interval, WallTime now);
+  std::vector<News> take_tick(const Observations& tick, WallTime now);
+  std::vector<News> take_interval(const Observations& interval, bool cluster, WallTime now);
+  // The server has exited. If it comes back, it is watched as from the start.
+  std::vector<News> stop_watching();
 
-  // The keys that are rising or hot.
-  [[nodiscard]] std::vector<Finding> findings() const;
+  // All that is rising or hot.
+  [[nodiscard]] const std::vector<SpellPtr>& going_on() const { return going_on_; }
 
  private:
-  template <typename Series>
-  void record(const Observations& observations, Series series, double least_samples);
-  template <typename Judge>
-  std::vector<Finding> judge_all(const Observations& latest, Judge judge);
-  void release_trackers();
+  [[nodiscard]] bool has_hot_family(std::string_view pattern) const;
+  void judge_groups(Watchlist& watchlist, const Groups& groups);
+  void explain(Tracker& tracker, bool cluster) const;
+  std::vector<News> publish(bool all);
 
   Thresholds thresholds_;
   Timeline timeline_;
-  Baseline baseline_;
-  AveragedPeers averaged_peers_;
-  // Sampling makes each of these too quiet in some case, so a key has to stand out from all.
-  std::array<Peers, 3> peers_;
-  absl::node_hash_map<std::uint64_t, Tracker> trackers_;
+  bool watching_ = false;
+  Watchlist keys_;
+  Watchlist families_;
+  Watchlist slots_;
+  FamilyFinder family_finder_;
+  std::map<Subject, SpellPtr> published_;
+  std::vector<SpellPtr> going_on_;
 };
 
 }  // namespace hotkeyd

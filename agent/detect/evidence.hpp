@@ -3,35 +3,31 @@
 #include <array>
 #include <cstddef>
 
+#include "base/time.hpp"
 #include "model/observation.hpp"
 
 namespace hotkeyd {
 
-struct ServerTraffic {
-  double seconds = 0;
-  double all_accesses = 0;
-};
-
-// One key's traffic over a stretch of time.
+// One subject's load over a stretch of time.
 struct Evidence {
   Volume volume;
   double seconds = 0;
   double all_accesses = 0;  // of the whole server
 
-  void add(const Volume& more, const ServerTraffic& interval) {
+  void add(const Volume& more, const Conditions& conditions) {
     volume.add(more);
-    seconds += interval.seconds;
-    all_accesses += interval.all_accesses;
+    seconds += conditions.seconds;
+    all_accesses += conditions.accesses;
   }
 
-  [[nodiscard]] double per_second(double amount) const {
-    return seconds > 0 ? amount / seconds : 0;
+  [[nodiscard]] double per_second(double amount) const { return ratio(amount, seconds); }
+  [[nodiscard]] double rate(Measure measure) const { return per_second(volume[measure].value); }
+  [[nodiscard]] Rates rates() const {
+    Rates rates{};
+    for (const MeasureRow& row : kMeasures) rates[row.measure] = rate(row.measure);
+    return rates;
   }
-  [[nodiscard]] double rate() const { return per_second(volume.count.value); }
-  [[nodiscard]] double bandwidth() const { return per_second(volume.bytes.value); }
-  [[nodiscard]] double miss_ratio() const {
-    return volume.reads > 0 ? volume.misses / volume.reads : 0;
-  }
+  [[nodiscard]] double miss_ratio() const { return ratio(volume.misses, volume.reads); }
 };
 
 // The last few ticks or intervals of something. What came before them reads as zero.
@@ -52,15 +48,34 @@ class Recent {
   std::size_t newest_ = 0;
 };
 
-// Sums `count` ticks or intervals, from the one that is `age` old backwards.
-template <std::size_t Length>
-Evidence gather(const Recent<Volume, Length>& measures,
-                const Recent<ServerTraffic, Length>& intervals, std::size_t age,
-                std::size_t count) {
-  Evidence evidence;
-  for (std::size_t i = age; i < age + count && i < Length; ++i)
-    evidence.add(measures[i], intervals[i]);
-  return evidence;
-}
+inline constexpr std::size_t kTicksKept = 5;
+inline constexpr std::size_t kIntervalsKept = 48;
+
+// The server's recent ticks and intervals, which all its trackers share.
+struct Timeline {
+  Recent<Conditions, kTicksKept> ticks;
+  Recent<Conditions, kIntervalsKept> intervals;
+  WallTime start;  // of watching
+  WallTime now;
+};
+
+// One subject's recent intervals, beside the server's.
+struct Past {
+  const Recent<Volume, kIntervalsKept>& volumes;
+  const Timeline& timeline;
+
+  // Sums `count` intervals, from the one that is `age` old backwards.
+  [[nodiscard]] Evidence sum(std::size_t age, std::size_t count = 1) const {
+    Evidence evidence;
+    for (std::size_t i = age; i < age + count && i < kIntervalsKept; ++i)
+      evidence.add(volumes[i], timeline.intervals[i]);
+    return evidence;
+  }
+
+  // When the interval that is `age` old began.
+  [[nodiscard]] WallTime start_of(std::size_t age) const {
+    return earlier_by(timeline.now, sum(0, age + 1).seconds);
+  }
+};
 
 }  // namespace hotkeyd

@@ -41,18 +41,19 @@ Peers::Peers(std::vector<Peer> candidates, std::size_t count) {
 
 Peers Peers::busiest_of(const Observations& observations) {
   std::vector<Peer> all;
-  all.reserve(observations.keys.size());
-  for (const auto& [key, volume] : observations.keys)
-    all.push_back({key->id, volume.count.at_least(kLuckDeviations) / observations.seconds});
+  all.reserve(observations.subjects.size());
+  for (const Observation& key : observations.subjects)
+    all.push_back({key.tally->id, key.volume[kRequests].at_least(kLuckDeviations) /
+                                      observations.conditions.seconds});
   return Peers(std::move(all));
 }
 
 Peers Peers::measured_in(const Observations& observations) const {
   absl::flat_hash_map<std::uint64_t, double> rates;
   for (const Peer& peer : peers_) rates[peer.id] = 0;
-  for (const auto& [key, volume] : observations.keys)
-    if (const auto rate = rates.find(key->id); rate != rates.end())
-      rate->second = volume.count.value / observations.seconds;
+  for (const Observation& key : observations.subjects)
+    if (const auto rate = rates.find(key.tally->id); rate != rates.end())
+      rate->second = key.volume[kRequests].value / observations.conditions.seconds;
   std::vector<Peer> again = peers_;
   for (Peer& peer : again) peer.rate = rates[peer.id];
   return Peers(std::move(again), peers_.size());
@@ -72,8 +73,9 @@ double Peers::outlier_rate(std::uint64_t id, const Thresholds& thresholds) const
 
 void AveragedPeers::add(const Observations& interval) {
   double variance = 0;
-  for (const auto& [key, volume] : interval.keys) variance += volume.count.variance;
-  const double period = interval.accesses > 0 ? 1 + (variance / interval.accesses) : 1;
+  for (const Observation& key : interval.subjects) variance += key.volume[kRequests].variance;
+  const double period =
+      interval.conditions.accesses > 0 ? 1 + (variance / interval.conditions.accesses) : 1;
   intervals_ = std::min(intervals_ + 1,
                         std::clamp(period / kPeriodPerInterval, 1.0, kMostIntervalsAveraged));
 
@@ -81,15 +83,16 @@ void AveragedPeers::add(const Observations& interval) {
   if (intervals_ > 1)
     for (const auto& [id, rate] : candidates_.peers_) earlier[id] = rate * (1 - (1 / intervals_));
   std::vector<Peers::Peer> all;
-  all.reserve(interval.keys.size() + earlier.size());
-  for (const auto& [key, volume] : interval.keys) {
-    const auto known = earlier.extract(key->id);
-    const double news = volume.count.value / interval.seconds / intervals_;
-    all.push_back({key->id, news + (known ? known.mapped() : 0)});
+  all.reserve(interval.subjects.size() + earlier.size());
+  for (const Observation& key : interval.subjects) {
+    const auto known = earlier.extract(key.tally->id);
+    const double news = key.volume[kRequests].value / interval.conditions.seconds / intervals_;
+    all.push_back({key.tally->id, news + (known ? known.mapped() : 0)});
   }
   // Keys that have gone must not stay on as peers with a rate of next to nothing.
   for (const auto& [id, rate] : earlier)
-    if (rate * interval.seconds * intervals_ >= kFaintestSample) all.push_back({id, rate});
+    if (rate * interval.conditions.seconds * intervals_ >= kFaintestSample)
+      all.push_back({id, rate});
   candidates_ = Peers(std::move(all), kRegularCandidates);
 }
 

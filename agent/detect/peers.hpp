@@ -48,10 +48,4 @@ class AveragedPeers {
   double intervals_ = 0;  // how many the rates are averaged over
 };
 
-// The rule for keys and hash slots alike. `outlier_rate` is called only if it decides.
-template <typename OutlierRate>
-bool is_hot_rate(double rate, const Thresholds& thresholds, const OutlierRate& outlier_rate) {
-  return rate >= thresholds.rate_alone || (rate >= thresholds.rate && rate > outlier_rate());
-}
-
 }  // namespace hotkeyd

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "detect/peers.hpp"
-
 namespace hotkeyd {
 namespace {
 
@@ -15,50 +13,83 @@ constexpr double kLeastMissesPerSecond = 10;
 constexpr double kLeastRateGrowth = 2;
 
 Estimate misses_of(const Volume& volume) {
-  const double weight = volume.count.value > 0 ? volume.count.variance / volume.count.value : 0;
+  const double weight =
+      volume[kRequests].value > 0 ? volume[kRequests].variance / volume[kRequests].value : 0;
   return {volume.misses, volume.misses * weight};
+}
+
+// What a slot costs a cluster is that its requests cannot be spread over nodes.
+bool applies(Reason reason, Kind kind) { return kind != Kind::slot || reason == Reason::rate; }
+
+// How many times over its threshold the highest measure is.
+double level_of(const Rates& rates, const Thresholds& thresholds) {
+  double level = 0;
+  for (const MeasureRow& row : kMeasures)
+    level = std::max(level, rates[row.measure] / thresholds.*row.threshold);
+  return level;
 }
 
 }  // namespace
 
 bool holds(Reason reason, const Evidence& evidence, const Standards& standards,
            Strictness strictness) {
+  if (!applies(reason, standards.kind)) return false;
   const Thresholds& thresholds = standards.thresholds;
   const Volume& volume = evidence.volume;
   const auto surely = [&](const Estimate& estimate) {
     return estimate.at_least(strictness.deviations) / strictness.part;
   };
-  const double count = surely(volume.count);
-  const double rate = evidence.per_second(count);
+  const Measure measure = measure_of(reason);
+  const double amount = surely(volume[measure]);
+  const double rate = evidence.per_second(amount);
+
   switch (reason) {
     case Reason::rate:
-      return is_hot_rate(rate, thresholds, standards.outlier_rate);
-    case Reason::bandwidth:
-      return evidence.per_second(surely(volume.bytes)) >= thresholds.bandwidth;
+      return rate >= thresholds.rate_alone ||
+             (rate >= thresholds.rate && rate > standards.outlier_rate());
     case Reason::misses:
       return rate >= thresholds.busy_rate &&
              evidence.per_second(volume.misses) >= kLeastMissesPerSecond &&
              surely(misses_of(volume)) > thresholds.miss_ratio * volume.reads;
     case Reason::surge:
       return rate >= thresholds.busy_rate && standards.usual &&
-             count >= thresholds.surge_ratio * standards.usual->share * evidence.all_accesses &&
+             amount >= thresholds.surge_ratio * standards.usual->share * evidence.all_accesses &&
              rate >= std::min(kLeastRateGrowth, thresholds.surge_ratio) * standards.usual->rate;
+    default:
+      return rate >= thresholds.*kMeasures[measure].threshold;
   }
-  return false;
+}
+
+bool is_sparse(Measure measure, const Evidence& evidence) {
+  const Volume& volume = evidence.volume;
+  return std::min(volume[measure].effective_samples(), volume[kRequests].value) < kAmpleSamples;
 }
 
 bool is_sparse(Reason reason, const Evidence& evidence) {
-  const Volume& volume = evidence.volume;
-  const Estimate estimate = reason == Reason::bandwidth ? volume.bytes
-                            : reason == Reason::misses  ? misses_of(volume)
-                                                        : volume.count;
-  return std::min(estimate.effective_samples(), volume.count.value) < kAmpleSamples;
+  return is_sparse(measure_of(reason), evidence) ||
+         (reason == Reason::misses &&
+          misses_of(evidence.volume).effective_samples() < kAmpleSamples);
 }
 
 double nearness(const Evidence& evidence, const Thresholds& thresholds) {
-  const double lowest_rate =
-      std::min({thresholds.busy_rate, thresholds.rate, thresholds.rate_alone});
-  return std::max(evidence.rate() / lowest_rate, evidence.bandwidth() / thresholds.bandwidth);
+  const Rates rates = evidence.rates();
+  return std::max(level_of(rates, thresholds),
+                  rates[kRequests] / std::min(thresholds.busy_rate, thresholds.rate_alone));
+}
+
+// A key that misses needs no more than the lowest threshold, where others may need the highest.
+double interest_in(const Evidence& evidence, const Thresholds& thresholds) {
+  const bool misses = evidence.miss_ratio() > thresholds.miss_ratio;
+  return nearness(evidence, thresholds) *
+         (misses ? std::max(thresholds.rate_alone / thresholds.busy_rate, 1.0) : 1);
+}
+
+double score_of(const Evidence& now, const Evidence& lately, const Thresholds& thresholds) {
+  constexpr double kScoredSeconds = 10;
+  const Evidence scored{lately.volume, kScoredSeconds};
+  return (thresholds.count_weight * level_of(scored.rates(), thresholds)) +
+         (thresholds.rate_weight * level_of(now.rates(), thresholds)) +
+         (thresholds.miss_weight * now.miss_ratio() / thresholds.miss_ratio);
 }
 
 }  // namespace hotkeyd

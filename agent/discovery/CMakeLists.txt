@@ -1,1 +1,1 @@
-hotkeyd_stage(discovery hotkeyd_model)
+hotkeyd_stage(discovery hotkeyd_model absl::strings)

@@ -23,6 +23,7 @@ class ServerProcess {
   // Where its clients connect. Never empty.
   [[nodiscard]] const std::vector<Listener>& listeners() const { return sockets_.listeners; }
   [[nodiscard]] Ports ports() const { return {listeners().front().port, sockets_.cluster_bus}; }
+  [[nodiscard]] bool is_cluster_node() const { return sockets_.cluster; }
   [[nodiscard]] bool uses_io_uring() const { return sockets_.io_uring; }
   [[nodiscard]] TlsLibrary tls_library() const;
 

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -22,16 +23,23 @@ constexpr int kClusterBusOffset = 10'000;
 using DescriptorsByInode = std::unordered_map<std::uint64_t, int>;
 using ListenersByDescriptor = std::map<int, Listener>;
 
-DescriptorsByInode socket_descriptors(int pid, bool& io_uring) {
-  constexpr std::string_view kPrefix = "socket:[";
+struct Descriptors {
   DescriptorsByInode sockets;
+  std::vector<int> files;
+  bool io_uring = false;
+};
+
+Descriptors descriptors_of(int pid) {
+  constexpr std::string_view kPrefix = "socket:[";
+  Descriptors all;
   for (const int descriptor : procfs::numbered_entries(procfs::path(pid, "fd"))) {
     const std::string target = procfs::link(pid, fmt::format("fd/{}", descriptor));
-    io_uring |= target == "anon_inode:[io_uring]";
+    if (target.starts_with('/') && descriptor > STDERR_FILENO) all.files.push_back(descriptor);
+    all.io_uring |= target == "anon_inode:[io_uring]";
     if (target.starts_with(kPrefix))
-      sockets[std::stoull(target.substr(kPrefix.size()))] = descriptor;
+      all.sockets[std::stoull(target.substr(kPrefix.size()))] = descriptor;
   }
-  return sockets;
+  return all;
 }
 
 // The kernel prints an address as 32-bit words in the host's byte order.
@@ -77,10 +85,19 @@ void read_unix_listeners(const std::string& path, ListenerTables::Table& listene
   }
 }
 
+// Its title says so, unless it sets none. A node also keeps its nodes.conf locked, under any name.
+bool is_cluster_node(int pid, const std::vector<int>& files) {
+  return procfs::read(pid, "cmdline").find("[cluster]") != std::string::npos ||
+         std::ranges::any_of(files, [&](int file) {
+           return procfs::read(pid, fmt::format("fdinfo/{}", file)).find(" FLOCK ") !=
+                  std::string::npos;
+         });
+}
+
 // Only a cluster's node has a bus: elsewhere, 16379 beside 6379 is a port for TLS. The bus is at
 // the usual offset or, given a cluster-port, the listener that was opened last.
-std::uint16_t cluster_bus_among(const ListenersByDescriptor& tcp, int pid) {
-  if (tcp.empty() || procfs::read(pid, "cmdline").find("[cluster]") == std::string::npos) return 0;
+std::uint16_t cluster_bus_among(const ListenersByDescriptor& tcp) {
+  if (tcp.empty()) return 0;
   for (const auto& [bus_descriptor, bus] : tcp | std::views::reverse)
     for (const auto& [descriptor, client] : tcp)
       if (client.port + kClusterBusOffset == bus.port) return bus.port;
@@ -101,14 +118,15 @@ const ListenerTables::Table& ListenerTables::seen_by(int pid) {
 }
 
 Sockets sockets_of(int pid, ListenerTables& tables) {
-  Sockets sockets;
-  const DescriptorsByInode owned = socket_descriptors(pid, sockets.io_uring);
+  const auto [owned, files, io_uring] = descriptors_of(pid);
+  Sockets sockets{.io_uring = io_uring};
   ListenersByDescriptor tcp;
   ListenersByDescriptor local;
   for (const auto& [inode, listener] : tables.seen_by(pid))
     if (const auto found = owned.find(inode); found != owned.end())
       ((listener.port ? tcp : local)[found->second] = listener).descriptor = found->second;
-  sockets.cluster_bus = cluster_bus_among(tcp, pid);
+  sockets.cluster = is_cluster_node(pid, files);
+  if (sockets.cluster) sockets.cluster_bus = cluster_bus_among(tcp);
   for (const auto& [descriptor, listener] : tcp)
     if (listener.port != sockets.cluster_bus) sockets.listeners.push_back(listener);
   for (const auto& [descriptor, listener] : local) sockets.listeners.push_back(listener);
@@ -117,15 +135,13 @@ Sockets sockets_of(int pid, ListenerTables& tables) {
 
 std::set<std::uint64_t> socket_inodes_of(int pid) {
   std::set<std::uint64_t> inodes;
-  bool io_uring = false;
-  for (const auto& [inode, descriptor] : socket_descriptors(pid, io_uring)) inodes.insert(inode);
+  for (const auto& [inode, descriptor] : descriptors_of(pid).sockets) inodes.insert(inode);
   return inodes;
 }
 
 std::vector<std::uint64_t> unix_connections_of(int pid) {
   std::vector<std::uint64_t> inodes;
-  bool io_uring = false;
-  for (const auto& [inode, descriptor] : socket_descriptors(pid, io_uring)) {
+  for (const auto& [inode, descriptor] : descriptors_of(pid).sockets) {
     std::array<char, 32> protocol{};
     getxattr(procfs::path(pid, fmt::format("fd/{}", descriptor)).c_str(), "system.sockprotoname",
              protocol.data(), protocol.size() - 1);

@@ -22,6 +22,7 @@ struct Sockets {
   // Where clients connect: TCP before Unix, each in the order the server opened them.
   std::vector<Listener> listeners;
   std::uint16_t cluster_bus = 0;
+  bool cluster = false;
   bool io_uring = false;
 };
 

@@ -1,59 +1,51 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
+#include <string_view>
 #include <vector>
 
-#include "names/key_name.hpp"
+#include "model/tally.hpp"
 
-// What the windows hand to the detector.
 namespace hotkeyd {
 
-// A total estimated from weighted samples. Without sampling the variance is 0.
-struct Estimate {
-  double value = 0;
-  double variance = 0;
+// What the windows hand to the detector. Pointers and views last until more samples come.
 
-  // How many independent samples of equal weight would be as precise.
-  [[nodiscard]] double effective_samples() const {
-    return variance > 0 ? value * value / variance : HUGE_VAL;
-  }
-
-  // The square root of a Poisson count has a deviation of 1/2, even when the count is small.
-  [[nodiscard]] double at_least(double deviations) const {
-    if (value <= 0) return 0;
-    const double part = std::max(0.0, 1 - (deviations / 2 / std::sqrt(effective_samples())));
-    return value * part * part;
-  }
-};
-
-// One key's traffic over some time.
-struct Volume {
-  Estimate count;
-  Estimate bytes;
-  double reads = 0;  // those whose reply was seen
-  double misses = 0;
-
-  void add(const Volume& other, double sign = 1) {
-    count.value += sign * other.count.value;
-    count.variance += sign * other.count.variance;
-    bytes.value += sign * other.bytes.value;
-    bytes.variance += sign * other.bytes.variance;
-    reads += sign * other.reads;
-    misses += sign * other.misses;
-  }
-};
-
+// One subject in a tick or an interval.
 struct Observation {
-  const KeyName* key;  // valid until the window takes more samples
+  const Tally* tally;  // of the whole interval so far
   Volume volume;
+
+  // For a key in an interval.
+  std::string_view pattern;
+  double slot_count = 0;  // of all the keys in its hash slot
+
+  bool may_confirm = true;
 };
 
-// Every key that was seen in a tick or a slot.
-struct Observations {
+// The server as a whole, in a tick or an interval.
+struct Conditions {
   double seconds = 0;
   double accesses = 0;  // of all keys
-  std::vector<Observation> keys;
+  std::size_t clients = 0;
+
+  // What limits the meaning of a key's absence.
+  double sample_weight = 1;
+  double lost_requests = 0;
+  double unread_bytes = 0;
+  bool hidden = false;  // the agent had paused, or the server stood still
+};
+
+struct Observations {
+  Conditions conditions;
+  std::vector<Observation> subjects;
+};
+
+// What the agent learns of a server in each tick, beside its samples.
+struct Vitals {
+  double seconds = 0;
+  double cpu_seconds = 0;
+  double main_thread_seconds = 0;
+  double stuck_seconds = 0;  // for how long its main thread has made no progress
+  double sample_weight = 1;
 };
 
 }  // namespace hotkeyd

@@ -3,50 +3,22 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "model/spell.hpp"
 #include "model/trend.hpp"
-#include "model/verdict.hpp"
 #include "names/key_name.hpp"
 
-// What every output reads. Counts are estimates of the true totals, already scaled for sampling;
-// outputs round them to whole numbers.
+// What every output reads. All verdicts in it are final: outputs only render them.
+
 namespace hotkeyd {
 
-// One row of a breakdown. Lists of these are ordered by count, largest first.
-struct Part {
-  std::string name;  // raw bytes
-  double count = 0;
-};
-
-struct KeyView {
+struct KeyView : Traffic {
   KeyName name;
-  double count = 0;
-  double qps = 0;
-  double qps_at_least = 0;  // the lower confidence bound; equals qps without sampling
-  double share = 0;         // of all key accesses on the server
-  double reads = 0;
-  double writes = 0;
-  double bytes_in = 0;
-
-  // From replies. Where some were unpaired, these are scaled up from the paired ones.
-  double bytes_out = 0;
-  double lookups = 0;  // reads whose reply tells whether the key exists
-  double misses = 0;
-  double errors = 0;
-  double redirects = 0;
-  std::uint64_t largest_reply = 0;
-  std::optional<double> reply_seconds;  // mean time from request read to reply written
-
-  std::optional<int> slot;  // unknown for a name over 8 KiB without a hash tag
-  std::vector<Part> commands;
-  std::vector<Part> clients;       // by address; "unix" for a Unix socket
-  std::vector<Part> client_names;  // only the accesses for which it was seen
-  std::vector<Part> databases;     // likewise
-
-  Verdict verdict;
-  std::string advice;  // one printable line for a hot key; never holds a key's name
+  State state = State::normal;  // or rising, or hot; in a --duration run, a key stays hot
+  SpellPtr spell;               // behind that state; for a normal key, one that has lately ended
 };
 
 // A key that may be unremarkable here, yet hot when its rates on many servers are added up.
@@ -81,6 +53,7 @@ struct Coverage {
   double unpaired_replies = 0;  // commands counted without their reply
   double encrypted_bytes = 0;   // of requests
   double paused_seconds = 0;    // in which the agent took no samples: over budget, or suspended
+  double unseen_share = 0;      // of the requests, by all these causes together
 };
 
 // Since the server was first watched. These never fall.
@@ -88,39 +61,95 @@ struct Totals {
   std::map<std::string, double> commands;  // by name; unknown ones under "other"
   Coverage coverage;
   double bytes_out = 0;
-  std::uint64_t hot_spells = 0;
+  std::uint64_t hot_spells = 0;  // of keys
+  double stalled_seconds = 0;
 };
 
-// A key's time of being confirmed hot.
-struct Spell {
-  KeyView key;  // its figures when it was last hot; the verdict has every reason of the spell
-  std::optional<WallTime> end;
+// A server's status is the first of these that applies.
+enum class Status : std::uint8_t { exited, stalled, strained, hot, blind, idle, calm };
+
+constexpr std::string_view name_of(Status status) {
+  return std::array{"exited", "stalled", "strained", "hot", "blind", "idle", "calm"}.at(
+      static_cast<std::size_t>(status));
+}
+
+// From this share of unseen traffic on, an absence of hot keys proves nothing.
+inline constexpr double kMaterialShare = 0.01;
+
+// A time in which the server's main thread answered nobody.
+struct Stall {
+  WallTime onset;
+  double seconds = 0;
 };
 
-struct ServerView {
+// What is known of a server from outside.
+struct ServerFacts {
   std::string server;  // the label; printable
   int pid = 0;
-  bool up = true;      // false once it has exited
+  std::string program;  // such as "redis-server"; printable
+  bool up = true;       // false once it has exited
+  bool cluster = false;
+  bool uses_io_uring = false;
+  std::string tls_obstacle;  // why --tls cannot read it, and the remedy
+  std::optional<WallTime> last_exit;
+};
+
+struct ServerView : ServerFacts {
+  Status status = Status::calm;
+  std::vector<SpellPtr> findings;  // worst first; in a --duration run, then those that have ended
+  std::vector<SpellPtr> spells;    // the findings, the keys that they cover, and those lately ended
+  std::optional<Stall> stall;      // the latest, for as long as spells are kept
+  double main_thread_share = 0;    // of a core, over the time that decided the status
+
+  // Sentences: why the view is not clear, and what has lately happened to the server.
+  std::vector<std::string> coverage_warnings;
+  std::vector<std::string> event_warnings;
+
   double seconds = 0;  // what the counts below span
   double commands = 0;
   double bytes_in = 0;
   double bytes_out = 0;
   double cpu_share = 0;  // the server's own CPU time, in cores
   Coverage coverage;
+
   std::vector<KeyView> keys;  // the top by count, the top by bytes and all hot ones, by count
   std::vector<Candidate> candidates;  // busiest first, whatever --top is; for metrics only
   std::vector<PatternView> patterns;
   std::vector<SlotView> slots;
   std::vector<Part> command_mix;
   std::vector<Part> clients;
-  std::vector<Spell> spells;  // going on, or ended in the last two minutes; one for each key
+
   Totals totals;
   Trend load;                 // of all commands
   std::vector<Trend> trends;  // of up to 64 keys, the highest recent peak first
-  std::string program;        // such as "redis-server"; printable
-  bool uses_io_uring = false;
-  std::string tls_obstacle;  // why --tls cannot read it, and the remedy
+
+  // Nothing arrived at all, readable or not.
+  [[nodiscard]] bool saw_no_traffic() const { return commands <= 0 && coverage.unseen_share <= 0; }
+  [[nodiscard]] bool is_partly_unseen() const { return coverage.unseen_share >= kMaterialShare; }
+  [[nodiscard]] std::size_t keys_that_are(State state) const {
+    return std::ranges::count(keys, state, &KeyView::state);
+  }
 };
+
+// Orders servers by how much they need a look: the kind of trouble, then its degree.
+inline std::pair<int, double> trouble_of(const ServerView& server) {
+  // One that has exited stays listed for long, and must not hide another's incident.
+  constexpr std::array kFromLeast{Status::idle, Status::calm,     Status::blind,  Status::exited,
+                                  Status::hot,  Status::strained, Status::stalled};
+  const auto kind =
+      static_cast<int>(std::ranges::find(kFromLeast, server.status) - kFromLeast.begin());
+  if (!server.findings.empty()) return {2 * kind, harm_of(server.findings.front()->rates)};
+  const bool stirring = !server.spells.empty() || server.keys_that_are(State::rising) > 0;
+  return {(2 * kind) + (stirring && server.status > Status::hot ? 1 : 0),
+          harm_of({ratio(server.commands, server.seconds)})};
+}
+
+// Of a spell among the findings, from 1.
+inline std::optional<std::size_t> rank_of(const Spell& spell, std::span<const SpellPtr> findings) {
+  for (std::size_t place = 0; place < findings.size(); ++place)
+    if (findings[place]->is_same_as(spell)) return place + 1;
+  return std::nullopt;
+}
 
 // What the agent does to stay within its own budget.
 struct Restraint {
@@ -135,16 +164,18 @@ struct Snapshot {
   std::string hook;             // "socket" or "syscall"
   std::vector<ServerView> servers;
   Restraint restraint;
+  std::map<std::string, bool> failing;  // for each output in use that can fail
 };
 
-// A change of a key's state. A key that cools has Heat::normal in `to`.
+// A subject has a new state, or has become a finding now that its family no longer covers it.
 struct Change {
   std::string server;
-  Heat from = Heat::normal;
-  Heat to = Heat::normal;
+  Status status = Status::calm;
   WallTime at;
-  double qps = 0;  // over the moments that decided, not over the window
-  KeyView key;
+  State from = State::normal;
+  SpellPtr spell;
+  std::optional<std::size_t> rank;
+  double qps = 0;  // now, which for a spell that ends is not the spell's rate
 };
 
 }  // namespace hotkeyd

@@ -12,17 +12,19 @@
 namespace hotkeyd {
 
 // Takes one server's samples into the interval that is open. Time is passed in.
-class IntervalRecorder {
+class IntervalRecorder final : public SampleSink {
  public:
   explicit IntervalRecorder(std::vector<std::string> pattern_rules = {})
       : patterns_(std::move(pattern_rules)) {}
 
-  void take_request(const RequestSample& request);
-  void take_key(const RequestSample& request, const KeySample& key);
-  void take_blindness(const Blindness& blindness) { interval_.server.add(blindness); }
+  void take_request(const RequestSample& request) override;
+  void take_key(const RequestSample& request, const KeySample& key) override;
+  void take_blindness(int /*pid*/, const Blindness& blindness) override {
+    interval_.server.add(blindness);
+  }
 
   // Advances the interval's clock, and tells what came since the last tick.
-  const Observations& tick(double seconds, double cpu_seconds);
+  const Observations& tick(const Vitals& vitals);
   // Completes the interval, and tells what came in all of it.
   const Observations& close();
   void reopen();
@@ -30,13 +32,15 @@ class IntervalRecorder {
   [[nodiscard]] const Summary& interval() const { return interval_; }
 
  private:
-  void add_to_groups(const KeyTally& key);
+  void add_to_groups(Tally& key);
 
   Patterns patterns_;
   std::size_t intervals_closed_ = 0;
   Summary interval_;
   Observations observations_;
   double accesses_at_tick_ = 0;
+  double sample_weight_ = 1;
+  bool stood_still_ = false;
 };
 
 }  // namespace hotkeyd

@@ -38,7 +38,7 @@ void merge_into(TopTable<Counted>& table, std::span<const Counted> rows) {
 
 void Summary::merge(const Summary& other) {
   server.merge(other.server);
-  for (const KeyTally& key : other.keys.rows()) keys.at(key.id, [](KeyTally&) {}).merge(key);
+  for (const Tally& key : other.keys.rows()) keys.at(key.id, [](Tally&) {}).merge(key);
   for (std::size_t i = 0; i < kRankings; ++i) merge_into(rankings[i], other.rankings[i].rows());
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "model/snapshot.hpp"
-#include "window/key_tally.hpp"
+#include "model/tally.hpp"
 #include "window/top_table.hpp"
 
 namespace hotkeyd {
@@ -45,7 +45,7 @@ struct Summary {
   static constexpr std::size_t kMostKeys = 10'240;
 
   ServerTally server;
-  TopTable<KeyTally> keys{kMostKeys};
+  TopTable<Tally> keys{kMostKeys};
   std::array<TopTable<Counted>, kRankings> rankings{TopTable<Counted>(512), TopTable<Counted>(2048),
                                                     TopTable<Counted>(2048),
                                                     TopTable<Counted>(16'384)};

@@ -83,7 +83,7 @@ class TopTable {
     priorities.reserve(rows_.size());
     for (const Row& row : rows_) priorities.push_back(priority(row));
     error_ = priorities[heaviest(priorities, capacity_ / 2, std::identity{}).size()];
-    std::erase_if(rows_, [&](const Row& row) {
+    std::erase_if(rows_, [&](Row& row) {
       if (priority(row) > error_) return false;
       evicted(row);
       return true;

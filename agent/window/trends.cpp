@@ -33,7 +33,7 @@ void Trends::add(const Summary& interval) {
   count_in(server_, interval.server.commands);
   for (auto& [id, line] : keys_) {
     line.standing *= std::exp2(-seconds / kStandingHalfLifeSeconds);
-    if (const KeyTally* key = interval.keys.find(id)) {
+    if (const Tally* key = interval.keys.find(id)) {
       count_in(line, key->count());
       line.standing = std::max(line.standing, key->load());
     }
@@ -42,18 +42,18 @@ void Trends::add(const Summary& interval) {
 }
 
 void Trends::follow_heaviest(const Summary& interval) {
-  std::vector<const KeyTally*> all;
+  std::vector<const Tally*> all;
   all.reserve(interval.keys.rows().size());
-  for (const KeyTally& key : interval.keys.rows()) all.push_back(&key);
-  const auto heavy = heaviest(all, kHeaviestFollowed, &KeyTally::load);
-  for (const KeyTally* key : heavy)
+  for (const Tally& key : interval.keys.rows()) all.push_back(&key);
+  const auto heavy = heaviest(all, kHeaviestFollowed, &Tally::load);
+  for (const Tally* key : heavy)
     if (const auto [place, added] = keys_.try_emplace(key->id); added)
       place->second.trend.key = key->name;
   if (keys_.size() <= kMostKeys) return;
 
   std::vector<std::pair<double, std::uint64_t>> others;
   for (const auto& [id, line] : keys_)
-    if (std::ranges::count(heavy, id, &KeyTally::id) == 0) others.emplace_back(line.standing, id);
+    if (std::ranges::count(heavy, id, &Tally::id) == 0) others.emplace_back(line.standing, id);
   std::ranges::sort(others);
   for (std::size_t i = 0; keys_.size() > kMostKeys; ++i) keys_.erase(others[i].second);
 }

@@ -15,7 +15,6 @@ constexpr std::size_t kAmpleDetailed = 128;
 // only keys that have about a thousandth of its load or more.
 constexpr std::size_t kMostExactKeys = Summary::kMostKeys;
 constexpr std::size_t kMostCountedInBucket = 1024;
-constexpr std::size_t kPeerSlots = 100;  // the detector compares a hash slot with these
 constexpr std::size_t kMostCandidates = 100;
 constexpr double kLeastCandidateQps = 10;
 constexpr double kCandidateDeviations = 3;
@@ -59,31 +58,34 @@ std::vector<Part> as_parts(const std::vector<Counted>& rows) {
 }  // namespace
 
 Window::Window(std::optional<double> seconds, std::size_t top, std::size_t keys)
-    : seconds_(seconds), top_(top), open_{.keys = TopTable<KeyTally>(keys)} {}
+    : seconds_(seconds), top_(top), open_{.keys = TopTable<Tally>(keys)} {}
 
 // Of each ranking, in a bucket. There are fewer commands than this.
 std::size_t Window::rows_kept() const { return std::max<std::size_t>(top_, 512); }
 
-void Window::add(const Summary& interval) {
+void Window::add(const Summary& interval, std::span<const std::uint64_t> flagged) {
   const bool fills_bucket =
       seconds_ &&
       open_.server.seconds + interval.server.seconds + kClockSlack >= *seconds_ / kBuckets;
   if (fills_bucket && open_.server.seconds == 0) {
-    seal(interval);
+    seal(interval, flagged);
   } else {
     open_.merge(interval);
     if (fills_bucket) {
-      seal(open_);
+      seal(open_, flagged);
       open_.clear();
     }
   }
   if (seconds_) expire();
 }
 
-void Window::seal(const Summary& summary) {
+void Window::seal(const Summary& summary, std::span<const std::uint64_t> flagged) {
   Bucket& bucket = buckets_.emplace_back();
   bucket.server = summary.server;
-  const std::vector<std::uint64_t> detailed = add_amounts(summary, bucket);
+  std::vector<std::uint64_t> detailed = add_amounts(summary, bucket);
+  std::ranges::copy_if(flagged, std::back_inserter(detailed),
+                       [&](std::uint64_t id) { return summary.keys.find(id); });
+  sort_and_deduplicate(detailed);
   bucket.details.reserve(detailed.size());
   for (const std::uint64_t id : detailed) bucket.details.push_back(*summary.keys.find(id));
   for (std::size_t i = 0; i < kRankings; ++i)
@@ -95,7 +97,7 @@ std::vector<std::uint64_t> Window::add_amounts(const Summary& summary, Bucket& b
   std::vector<KeyAmounts> keys;
   keys.reserve(summary.keys.rows().size());
   std::size_t distinct = amounts_.size();
-  for (const KeyTally& key : summary.keys.rows()) {
+  for (const Tally& key : summary.keys.rows()) {
     keys.push_back({key.id, {key.count(), key.bytes()}});
     if (distinct <= kMostExactKeys && !amounts_.contains(key.id)) ++distinct;
   }
@@ -118,7 +120,6 @@ std::vector<std::uint64_t> Window::add_amounts(const Summary& summary, Bucket& b
   choose(keys, std::min(count, kAmpleDetailed), by_load, detailed);
   choose(totals, count, by_count, detailed);
   choose(totals, count, by_bytes, detailed);
-  sort_and_deduplicate(detailed);
   return detailed;
 }
 
@@ -149,7 +150,7 @@ std::vector<Window::KeyAmounts> Window::key_amounts() const {
   keys.reserve(amounts_.size() + open_.keys.rows().size());
   for (const auto& [id, amounts] : amounts_)
     if (!open_.keys.find(id)) keys.push_back({id, amounts});
-  for (const KeyTally& key : open_.keys.rows()) {
+  for (const Tally& key : open_.keys.rows()) {
     const auto sealed = amounts_.find(key.id);
     const Amounts before = sealed == amounts_.end() ? Amounts{} : sealed->second;
     keys.push_back({key.id, {before.count + key.count(), before.bytes + key.bytes()}});
@@ -157,12 +158,12 @@ std::vector<Window::KeyAmounts> Window::key_amounts() const {
   return keys;
 }
 
-std::vector<const KeyTally*> Window::tallies_of(std::uint64_t id) const {
-  std::vector<const KeyTally*> tallies;
+std::vector<const Tally*> Window::tallies_of(std::uint64_t id) const {
+  std::vector<const Tally*> tallies;
   tallies.reserve(buckets_.size() + 1);
-  if (const KeyTally* open = open_.keys.find(id)) tallies.push_back(open);
+  if (const Tally* open = open_.keys.find(id)) tallies.push_back(open);
   for (const Bucket& bucket : buckets_) {
-    const auto found = std::ranges::lower_bound(bucket.details, id, {}, &KeyTally::id);
+    const auto found = std::ranges::lower_bound(bucket.details, id, {}, &Tally::id);
     if (found != bucket.details.end() && found->id == id) tallies.push_back(&*found);
   }
   return tallies;
@@ -183,12 +184,12 @@ std::vector<Candidate> Window::candidates(std::vector<KeyAmounts>& keys, double 
 
   std::vector<Candidate> found;
   for (const KeyAmounts& key : keys) {
-    const std::vector<const KeyTally*> tallies = tallies_of(key.id);
+    const std::vector<const Tally*> tallies = tallies_of(key.id);
     Volume detailed;
-    for (const KeyTally* tally : tallies) detailed.add(tally->volume());
-    if (detailed.count.value <= 0) continue;
+    for (const Tally* tally : tallies) detailed.add(tally->volume());
+    if (detailed[kRequests].value <= 0) continue;
     const double count = key.amounts.count;
-    const double sampling = detailed.count.variance * count / detailed.count.value;
+    const double sampling = detailed[kRequests].variance * count / detailed[kRequests].value;
     // Requests arrive by chance too, which adds a variance equal to their number.
     const bool stands_out =
         Estimate{count, sampling}.at_least(kCandidateDeviations) >= floor &&
@@ -215,30 +216,38 @@ std::optional<KeyView> Window::view_of(std::uint64_t id) const {
 }
 
 std::optional<KeyView> Window::view_of(std::uint64_t id, const ServerTally& server) const {
-  const KeyTally* open = open_.keys.find(id);
+  const Tally* open = open_.keys.find(id);
   double count = open ? open->count() : 0;
   if (const auto sealed = amounts_.find(id); sealed != amounts_.end())
     count += sealed->second.count;
-  KeyTally sum;
-  const std::vector<const KeyTally*> tallies = tallies_of(id);
-  for (const KeyTally* tally : tallies) sum.merge(*tally);
+  Tally sum;
+  const std::vector<const Tally*> tallies = tallies_of(id);
+  for (const Tally* tally : tallies) sum.merge(*tally);
+  count = std::max(count, sum.count());  // a crowded bucket counts only its heaviest keys
   if (tallies.empty() || count == 0) return std::nullopt;
-  return sum.view(count, server.seconds, server.accesses);
+  return KeyView{sum.view(count, server.seconds, server.accesses), sum.name};
+}
+
+ServerView Window::totals() const {
+  const ServerTally server = server_tally();
+  ServerView view;
+  view.seconds = server.seconds;
+  view.commands = server.commands;
+  view.bytes_in = server.bytes_in;
+  view.bytes_out = server.bytes_out * server.pairing.scale();
+  view.cpu_share = ratio(server.cpu_seconds, server.seconds);
+  view.coverage = server.coverage();
+  return view;
 }
 
 ServerView Window::view(std::span<const std::uint64_t> also) const {
   const ServerTally server = server_tally();
-  ServerView view{.seconds = server.seconds,
-                  .commands = server.commands,
-                  .bytes_in = server.bytes_in,
-                  .bytes_out = server.bytes_out * server.pairing.scale(),
-                  .cpu_share = server.seconds > 0 ? server.cpu_seconds / server.seconds : 0,
-                  .coverage = server.coverage(),
-                  .command_mix = as_parts(ranking(kCommands, SIZE_MAX)),
-                  .clients = as_parts(ranking(kClients, top_))};
+  ServerView view = totals();
+  view.command_mix = as_parts(ranking(kCommands, SIZE_MAX));
+  view.clients = as_parts(ranking(kClients, top_));
   for (Counted& row : ranking(kPatterns, top_))
     view.patterns.push_back({std::move(row.name), row.count, row.count / server.accesses});
-  for (const Counted& row : ranking(kSlots, std::max(top_, kPeerSlots)))
+  for (const Counted& row : ranking(kSlots, top_))
     view.slots.push_back({static_cast<int>(row.id), row.count, row.count / server.accesses});
 
   std::vector<KeyAmounts> keys = key_amounts();

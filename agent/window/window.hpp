@@ -24,8 +24,11 @@ class Window {
   // Without a length nothing ever leaves. `top` is the length of each ranking.
   Window(std::optional<double> seconds, std::size_t top, std::size_t keys = Summary::kMostKeys);
 
-  void add(const Summary& interval);
+  // The keys in `flagged` keep their details, however light they are among the others.
+  void add(const Summary& interval, std::span<const std::uint64_t> flagged = {});
 
+  // A view without any rankings.
+  [[nodiscard]] ServerView totals() const;
   // Has the keys in `also` beside the top ones. Verdicts and the server's identity are left blank.
   [[nodiscard]] ServerView view(std::span<const std::uint64_t> also) const;
   [[nodiscard]] std::optional<KeyView> view_of(std::uint64_t id) const;
@@ -42,17 +45,17 @@ class Window {
   struct Bucket {
     ServerTally server;
     std::vector<KeyAmounts> amounts;
-    std::vector<KeyTally> details;  // ordered by id
+    std::vector<Tally> details;  // ordered by id
     std::array<std::vector<Counted>, kRankings> rankings;
   };
 
   [[nodiscard]] std::size_t rows_kept() const;
-  void seal(const Summary& summary);
+  [[nodiscard]] ServerTally server_tally() const;
+  void seal(const Summary& summary, std::span<const std::uint64_t> flagged);
   std::vector<std::uint64_t> add_amounts(const Summary& summary, Bucket& bucket);
   void expire();
-  [[nodiscard]] ServerTally server_tally() const;
   [[nodiscard]] std::vector<KeyAmounts> key_amounts() const;
-  [[nodiscard]] std::vector<const KeyTally*> tallies_of(std::uint64_t id) const;
+  [[nodiscard]] std::vector<const Tally*> tallies_of(std::uint64_t id) const;
   [[nodiscard]] std::vector<Candidate> candidates(std::vector<KeyAmounts>& keys,
                                                   double seconds) const;
   [[nodiscard]] std::vector<Counted> ranking(Ranking which, std::size_t length) const;

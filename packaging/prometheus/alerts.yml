@@ -52,6 +52,7 @@ groups:
         expr: |
           redis_hotkey_peak_qps
           unless on (instance, server, key) redis_hotkey_hot
+          unless on (instance, server, key) redis_hotkey_ended{state!="cooled"}
           unless on (instance, server, key) max_over_time(ALERTS{alertstate="firing",
             alertname=~"RedisHotKey(Detected|Bandwidth|Misses)"}[5m])
         labels:
@@ -62,6 +63,31 @@ groups:
             }}
           description: 'It peaked at {{ printf "%.0f" $value }} requests a second, and has cooled.'
           runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeyburst
+
+      - alert: RedisHotKeyNewLevel
+        expr: |
+          redis_hotkey_qps and on (instance, server, key) redis_hotkey_ended{state="usual"}
+        labels:
+          severity: info
+        annotations:
+          summary: >-
+            Key "{{ $labels.key }}" has a new usual level on {{ $labels.instance }} server {{
+            $labels.server }}
+          description: >-
+            It has not cooled: {{ printf "%.0f" $value }} requests a second became its usual level.
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeynewlevel
+
+      - alert: RedisHotKeyFamily
+        expr: |
+          min without (reason) (redis_hotkey_finding{kind="family"})
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            Keys "{{ $labels.name }}" are hot on {{ $labels.instance }} server {{ $labels.server }}
+          description: 'Many keys of this pattern are hot together. The log has the advice.'
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeyfamily
 
       - alert: RedisHotKeyAcrossFleet
         expr: |
@@ -165,6 +191,17 @@ groups:
           description: >-
             {{ humanizePercentage $value }} of the traffic is unseen. The log gives the cause.
           runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#hotkeydblind
+
+      - alert: HotkeydOutputFailing
+        expr: |
+          hotkeyd_output_failing == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'hotkeyd on {{ $labels.instance }} cannot write its {{ $labels.output }}'
+          description: 'Detection goes on. The log gives the cause.'
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#hotkeydoutputfailing
 
       - alert: HotkeydHotKeysUnnamed
         expr: |

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import itertools
 import os
 import pty
 import re
@@ -99,7 +100,9 @@ def test_a_returning_reader_learns_how_many_lines_were_dropped(server, start, fu
     reader, writer = full_pipe
     run = start(*LOW_THRESHOLDS, stderr=writer)
     writer.close()
-    keys = [b"%d:" % number + b"\1" * 250 for number in range(400)]  # 1 KB each, once escaped
+    # Each is 1 KB once escaped, and has a pattern of its own, so that they are no family.
+    words = itertools.product(b"ghijklmnopqrstuvwxyz", repeat=2)
+    keys = [bytes(word) + b":" + b"\1" * 250 for word in words]
     with Load(server, [("GET", key) for key in keys], 50 * len(keys)):
         wait_until(lambda: run.report().count('"hot": true') >= len(keys), "all to be hot")
         run.process.terminate()

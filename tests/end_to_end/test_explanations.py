@@ -6,6 +6,7 @@ from support.load import Load
 from support.metrics import assert_valid, by_label, series
 from support.names import SENSITIVE
 from support.replies import store
+from support.server import spare_ports
 
 
 def reasons_in(scrape):
@@ -55,7 +56,10 @@ def test_bandwidth_misses_and_a_looping_client(server, start_agent, cleanup):
     agent.wait_for_log('"video" is hot', "advice: large")
 
 
-def test_hot_slot_and_dominant_pattern_without_a_hot_key(server, start_agent):
+def test_hot_slot_and_dominant_pattern_without_a_hot_key(start_server, start_agent):
+    options = ("--cluster-enabled", "yes", "--cluster-allow-reads-when-down", "yes")
+    server = start_server(*options, port=spare_ports(1)[0])
+    server.call("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
     agent = start_agent(server, "--exact", "--window", "2s", listen=True)
     friends = [["GET", f"friends:{number}"] for number in range(100_000)]
     tagged = [["GET", f"{{t}}:{number}"] for number in range(10_000)]
@@ -75,7 +79,7 @@ def test_hot_slot_and_dominant_pattern_without_a_hot_key(server, start_agent):
         scrape, report = wait_until(flagged, "the slot and the pattern")
     assert_valid(scrape)
     assert 'key="' not in scrape
-    assert report["spells"] == []
+    assert [(spell["kind"], spell["name"]) for spell in report["spells"]] == [("slot", str(slot))]
 
 
 def test_patterns_hide_what_masking_hides(server, watch):

@@ -21,7 +21,11 @@ def folder(tmp_path):
 def test_version_1_is_read(folder):
     assert spells(folder)[-1] == {
         "server": "6379",
+        "kind": "key",
+        "name": "product:1",
         "key": "product:1",
+        "keys": [],
+        "since_before": False,
         "start": "2026-03-01T00:00:00.000Z",
         "end": "2026-03-01T00:01:30.000Z",
         "last_seen": "2026-03-01T00:01:30.000Z",

@@ -86,7 +86,7 @@ def test_root_beside_the_service(start_server, record, service_folder):
         stopping = time.time()
         service.finish()
     (spell,) = spells(service_folder, "--key", "both")
-    assert seconds_of(spell["end"]) >= stopping - 0.01
+    assert seconds_of(spell["end"]) >= stopping - 1  # its last sign
     assert {file.stat().st_uid for file in service_folder.iterdir()} == {SERVICE_USER}
     assert root.log_lines("history") == service.log_lines("history") == []
 

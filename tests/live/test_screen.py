@@ -19,14 +19,14 @@ def test_the_first_screen_explains_the_worst_key_of_the_worst_server(start_serve
     calm, troubled = start_server(), start_server()
     with Load(troubled, [("GET", "product:1")] * 9 + [("SET", "other", "v")], 5000):
         terminal.start([calm, troubled])
-        screen = terminal.wait_for("1 hot key", "Advice")
+        screen = terminal.wait_for("is hot", "Advice")
         for answer in [
             rf"{troubled.port} \(pid {troubled.pid}\) +worst of 2",
             r"Coverage Good",
-            r"Verdict +1 hot key *\n",
+            r'Verdict +hot: Key "[^"]+" is hot *\n',
             r"─ product:1 ─",
-            r"Hot by +.*misses: .* requests/s",
-            r"Since +\d\d:\d\d:\d\d",
+            r"Hot by +.*misses: .*/s; peak",
+            r"Since +(before )?\d\d:\d\d:\d\d",
             r"100% reads, 0% writes, 100% misses",
             r"From +127.0.0.1 \(100%\)",
             r"Advice +absent",

@@ -13,6 +13,7 @@ RUNBOOK = "file:///usr/share/doc/hotkeyd/docs/alerts.md#"
 HOST = {"job": "cache", "instance": "a:9379", "team": "shop"}
 SERVER = {**HOST, "server": "6379"}
 KEY = {**SERVER, "key": 'a "b" {{ .Value }} \\x00'}
+FAMILY = {**SERVER, "kind": "family", "name": "item:*"}
 NAMED = f'Key "{KEY["key"]}"'
 WHERE = "a:9379 server 6379"
 
@@ -98,6 +99,31 @@ INCIDENTS = {
         {**KEY, "severity": "info"},
         f"{NAMED} had a burst on {WHERE}",
         "It peaked at 9000 requests a second, and has cooled.",
+    ),
+    "RedisHotKeyNewLevel": (
+        [
+            qps(650),
+            given("redis_hotkey_peak_qps", KEY, "_x14 700 700"),
+            given("redis_hotkey_ended", KEY, "_x14 1 1", state="usual"),
+        ],
+        {**KEY, "severity": "info"},
+        f"{NAMED} has a new usual level on {WHERE}",
+        "It has not cooled: 650 requests a second became its usual level.",
+    ),
+    "RedisHotKeyFamily": (
+        [given("redis_hotkey_finding", FAMILY, 1, reason=why) for why in ("rate", "misses")],
+        FAMILY,
+        f'Keys "item:*" are hot on {WHERE}',
+        "Many keys of this pattern are hot together. The log has the advice.",
+    ),
+    "HotkeydOutputFailing": (
+        [
+            given("hotkeyd_output_failing", HOST, 1, output="feed"),
+            given("hotkeyd_output_failing", HOST, 0, output="history"),
+        ],
+        {**HOST, "output": "feed"},
+        "hotkeyd on a:9379 cannot write its feed",
+        "Detection goes on. The log gives the cause.",
     ),
     "RedisHotKeyAcrossFleet": (
         [qps(60, instance=f"{host}:9379") for host in range(20)],

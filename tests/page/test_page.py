@@ -37,7 +37,7 @@ def test_an_incident_from_verdict_to_outage(browser, start_server, start_agent, 
     home = f"http://127.0.0.1:{agent.port}/"
     with Load(busy, TRAFFIC, rate=9000):
         browser.open(home)
-        browser.wait_for("h1", f"1 hot key on {busy.port}")
+        browser.wait_for("h1", f"is hot on {busy.port}")
         assert browser.texts("#verdict .name") == ["<script>"]
         assert "can be trusted" in browser.text(".trust")
         assert "127.0.0.1" in browser.text("#detail")
@@ -54,9 +54,9 @@ def test_an_incident_from_verdict_to_outage(browser, start_server, start_agent, 
         assert browser.run("return [scrollY, `${getSelection()}`.trim()]") == [150, "<!--<script>"]
 
         browser.click(f'option[value="{idle.port}"]')
-        browser.wait_for("h1", "Cannot tell")
+        browser.wait_for("h1", "No verdict")
         assert "No traffic was seen" in browser.text(".trust")
-        assert f"{busy.port}: 1 hot key" in browser.text("#verdict nav")
+        assert f"{busy.port}: hot" in browser.text("#verdict nav")
     assert browser.complaints() == []
 
     agent.finish()
@@ -76,7 +76,7 @@ def test_saved_page(browser, server, start_agent, tmp_path):
     assert path.read_text().endswith("</html>\n")
 
     browser.open(path.as_uri())
-    browser.wait_for("h1", "hot key")
+    browser.wait_for("h1", " hot")
     assert browser.text("#clock").startswith("Saved")
     assert_names_are_masked_text(browser)
     browser.click('[data-value="Commands"]')
@@ -102,8 +102,8 @@ def test_saved_page_tells_when_a_key_cooled(browser, server, start_agent, tmp_pa
     wait_until(lambda: agent.live_report().server["spells"][0]["end"], "its end")
     agent.finish()
     browser.open(path.as_uri())
-    browser.wait_for("h1", "1 hot key")
-    assert re.search(r"from [\d:]+ to [\d:]+", browser.text("#verdict"))
+    browser.wait_for("h1", "was hot")
+    assert re.search(r"from (before )?[\d:]+ to [\d:]+", browser.text("#verdict"))
     assert browser.texts("#verdict .name") == ["brief"]
 
 

@@ -69,7 +69,7 @@ def test_a_run_is_announced_from_start_to_stop(server, manager):
         assert manager.heard == ["READY=1"]
         manager.wait_for("STATUS=Servers: 1, hot keys: 0")
         with Load(server, [("GET", "private:name")], 500):
-            manager.wait_for("STATUS=Servers: 1, hot keys: 1")
+            manager.wait_for("STATUS=Servers: 1, hot keys: 1; status: hot")
         assert manager.heard.count("WATCHDOG=1") > 1
         agent.process.terminate()
         manager.wait_for("STOPPING=1")

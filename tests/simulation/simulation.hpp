@@ -23,17 +23,25 @@ class Simulation {
   // `watch` sees each interval's samples, just before the detector judges them.
   void run_until(double time, const std::function<void(const Summary&)>& watch = {});
 
+  // No sample comes in that time.
+  enum class Trouble : std::uint8_t { none, pause, stall, unparsed };
+  void suffer(Trouble trouble, double until);
+  void exit();
+  ServerFacts& facts() { return analysis_.facts(); }
+
   [[nodiscard]] double now() const;
   [[nodiscard]] std::uint32_t period() const { return traffic_.period(); }
   [[nodiscard]] ServerView view() const { return analysis_.view(); }
   [[nodiscard]] const std::vector<Change>& changes() const { return changes_; }
   // When the key first went to that state.
-  [[nodiscard]] std::optional<double> first(std::string_view key, Heat heat) const;
+  [[nodiscard]] std::optional<double> first(std::string_view key, State state) const;
 
  private:
   Traffic traffic_;
   Analysis analysis_;
   WallTime now_;
+  Trouble trouble_ = Trouble::none;
+  double stuck_seconds_ = 0;
   std::vector<Change> changes_;
 };
 

@@ -45,6 +45,13 @@ std::string Stream::key(std::size_t rank) const {
   return keys == 1 ? name : name + std::to_string(rank);
 }
 
+double Stream::requests_until(double time) const {
+  const double seconds = std::clamp(time, begin, end) - begin;
+  if (cycle == 0) return rate * seconds;
+  const double cycles = std::floor(seconds / cycle);
+  return rate * cycle * (cycles + std::min((seconds - (cycles * cycle)) / burst, 1.0));
+}
+
 double Stream::share_of(std::size_t rank) const {
   const PowerLaw law(*this);
   return law.share_below(rank + 0.5) - law.share_below(rank - 0.5);
@@ -61,12 +68,14 @@ void Traffic::play(double from, double to, IntervalRecorder& recorder) {
   std::vector<double> requests;
   double all_requests = 0;
   for (const Stream& stream : streams_) {
-    const double overlap = std::min(to, stream.end) - std::max(from, stream.begin);
-    all_requests += requests.emplace_back(stream.rate * std::max(0.0, overlap));
+    all_requests += requests.emplace_back(stream.requests_until(to) - stream.requests_until(from));
   }
   if (all_requests == 0) return;
 
-  const double rate = all_requests / (to - from);
+  // The agent's period follows the load over some time, and not each burst.
+  double rate = 0;
+  for (const Stream& stream : streams_) rate += std::max(stream.rate_at(from), stream.rate_at(to));
+  rate = std::max(rate, all_requests);
   const double reads = rate / sampling_.pipeline;
   const SamplingRate chosen =
       SamplingRate::choose(reads, sampling_.period.value_or(reads / kSampledReadsPerSecond),

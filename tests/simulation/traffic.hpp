@@ -12,7 +12,7 @@
 
 namespace hotkeyd::simulation {
 
-// GETs and SETs on one key, or on a family of keys, at a steady rate from `begin` until `end`.
+// GETs and SETs on one key, or on a family of keys, from `begin` until `end`.
 struct Stream {
   std::string name;  // of the key; for a family, the prefix before the rank
   double rate = 0;
@@ -25,6 +25,11 @@ struct Stream {
   double miss_ratio = 0;
   std::uint8_t client = 1;  // comes from 10.0.0.N
 
+  // With a cycle, its requests come in a burst at the start of each. `rate` is still their mean.
+  double cycle = 0;
+  double burst = 0.001;  // in seconds
+
+  [[nodiscard]] double requests_until(double time) const;
   [[nodiscard]] double rate_at(double time) const { return begin <= time && time < end ? rate : 0; }
   // Ranks count from 1.
   [[nodiscard]] std::string key(std::size_t rank) const;

@@ -4,21 +4,11 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
-#include <nlohmann/json.hpp>
 #include <random>
 
-#include "output/report/figures.hpp"
+#include "output/report/spell_json.hpp"
 
 namespace hotkeyd::feed {
-
-Sighting sighting_of(const std::string& server, const KeyView& key) {
-  return {.server = server,
-          .key = key.name,
-          .verdict = key.verdict,
-          .write_ratio = ratio(key.writes, key.count),
-          .miss_ratio = ratio(key.misses, key.lookups),
-          .advice = key.advice};
-}
 
 Sender this_sender() {
   utsname system{};
@@ -28,8 +18,8 @@ Sender this_sender() {
 }
 
 std::string event_json(const Event& event, const Sender& sender) {
-  using Json = nlohmann::ordered_json;
   const Sighting& seen = event.sighting;
+  const Spell& spell = *seen.spell;
   Json object;
   object["schema"] = 1;
   object["event"] = event.kind;
@@ -37,17 +27,17 @@ std::string event_json(const Event& event, const Sender& sender) {
   object["agent"] = sender.agent;
   object["host"] = sender.host;
   object["server"] = seen.server;
-  object["key"] = display(seen.key, Naming::real);
-  object["key_base64"] = seen.key.whole() ? Json(absl::Base64Escape(seen.key.head)) : Json();
-  object["reasons"] = Json::array();
-  for (const Reason reason : seen.verdict.reasons) object["reasons"].push_back(name_of(reason));
-  object["score"] = seen.verdict.score;
-  object["qps"] = seen.verdict.qps;
-  object["bytes_per_second"] = seen.verdict.bytes_per_second;
-  object["write_ratio"] = seen.write_ratio;
-  object["miss_ratio"] = seen.miss_ratio;
-  object["onset"] = rfc3339(seen.verdict.onset);
-  object["advice"] = seen.advice;
+  object["status"] = name_of(seen.status);
+  object["rank"] = or_null(seen.rank);
+  add_subject(object, spell.kind, spell.name, Naming::real);
+  object["key_base64"] = seen.is_whole_key() ? Json(absl::Base64Escape(spell.name.head)) : Json();
+  object["reasons"] = reasons_json(spell.reasons);
+  object["score"] = spell.score;
+  add_rates(object, "", spell.rates);
+  object["write_ratio"] = ratio(spell.traffic.writes, spell.traffic.count);
+  object["miss_ratio"] = ratio(spell.traffic.misses, spell.traffic.lookups);
+  object["onset"] = rfc3339(spell.onset);
+  object["advice"] = spell.advice;
   return object.dump();
 }
 

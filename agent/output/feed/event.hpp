@@ -7,17 +7,18 @@
 
 namespace hotkeyd::feed {
 
-// What the feed says of one key on one server.
+// What the feed says of one subject on one server.
 struct Sighting {
   std::string server;
-  KeyName key;
-  Verdict verdict;
-  double write_ratio = 0;
-  double miss_ratio = 0;
-  std::string advice;
-};
+  Status status = Status::calm;
+  SpellPtr spell;
+  std::optional<std::size_t> rank;
 
-Sighting sighting_of(const std::string& server, const KeyView& key);
+  // Only then can an application act on it by its name.
+  [[nodiscard]] bool is_whole_key() const {
+    return spell->kind == Kind::key && spell->name.whole();
+  }
+};
 
 struct Event {
   std::string_view kind;  // a literal

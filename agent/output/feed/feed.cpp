@@ -37,6 +37,7 @@ struct Feed::Shared {
   std::mutex mutex;
   std::condition_variable changed;
   feed::Outbox outbox;
+  bool failing = false;
   bool stopping = false;
   bool stopped = false;
 };
@@ -58,6 +59,7 @@ void Feed::Shared::run(const FeedAddress& address) {
     lock.unlock();
     const auto outcome = publisher.deliver(std::move(update));
     lock.lock();
+    failing = outcome.has_value();
     if (stopping) break;
     if (outcome != trouble) {
       lock.unlock();
@@ -91,6 +93,11 @@ Feed::~Feed() {
     thread_.join();
   else
     thread_.detach();
+}
+
+bool Feed::is_failing() const {
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->failing;
 }
 
 void Feed::take(const Change& change) {

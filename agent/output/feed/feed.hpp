@@ -17,6 +17,7 @@ class Feed {
 
   void take(const Change& change);
   void publish(const Snapshot& snapshot);
+  [[nodiscard]] bool is_failing() const;
 
  private:
   struct Shared;

@@ -1,6 +1,7 @@
 #include "output/feed/outbox.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "output/feed/names.hpp"
@@ -11,26 +12,7 @@ namespace {
 constexpr std::size_t kMostQueued = 4096;
 constexpr std::chrono::seconds kStaleAfter{2};
 
-bool is_own(const KeyName& key) { return std::ranges::count(kOwnKeys, key.head) != 0; }
-
-using Place = std::pair<std::uint64_t, std::string>;  // a key's id and a server
-
-std::map<Place, const KeyView*> hot_keys(const Snapshot& snapshot) {
-  std::map<Place, const KeyView*> hot;
-  for (const ServerView& server : snapshot.servers) {
-    for (const KeyView& key : server.keys)
-      if (key.verdict.heat == Heat::hot) hot[{key.name.id, server.server}] = &key;
-    // In a --duration run, a key's row stays hot after its spell has ended.
-    for (const Spell& spell : server.spells) {
-      const Place place{spell.key.name.id, server.server};
-      if (spell.end)
-        hot.erase(place);
-      else
-        hot.emplace(place, &spell.key);
-    }
-  }
-  return hot;
-}
+bool is_own(const Spell& spell) { return std::ranges::count(kOwnKeys, spell.name.head) != 0; }
 
 }  // namespace
 
@@ -40,34 +22,42 @@ void Outbox::announce(std::string_view kind, WallTime now, Sighting sighting) {
 }
 
 void Outbox::heat(Sighting sighting, WallTime now) {
-  HotKey& key = hot_[sighting.key.id];
-  if (key.servers.empty()) key.spell = ++spells_;
-  if (key.servers.insert_or_assign(sighting.server, sighting).second)
+  HotSubject& subject = hot_[subject_of(*sighting.spell)];
+  if (subject.servers.empty()) subject.spell = ++spells_;
+  if (subject.servers.insert_or_assign(sighting.server, sighting).second)
     announce("hot", now, std::move(sighting));
 }
 
 void Outbox::take(const Change& change) {
-  if (is_own(change.key.name)) return;
-  Sighting sighting = sighting_of(change.server, change.key);
-  if (change.to == Heat::hot) {
+  const Spell& spell = *change.spell;
+  if (is_own(spell)) return;
+  Sighting sighting{change.server, change.status, change.spell, change.rank};
+  if (spell.state == State::hot) {
     heat(std::move(sighting), change.at);
     return;
   }
-  if (const auto found = hot_.find(sighting.key.id); found != hot_.end()) {
+  if (const auto found = hot_.find(subject_of(spell)); found != hot_.end()) {
     found->second.servers.erase(change.server);
     if (found->second.servers.empty()) hot_.erase(found);
   }
-  announce(change.to == Heat::rising ? "rising" : "cooled", change.at, std::move(sighting));
+  announce(name_of(spell.state == State::normal ? State::cooled : spell.state), change.at,
+           std::move(sighting));
 }
 
 void Outbox::refresh(const Snapshot& snapshot) {
-  const auto hot = hot_keys(snapshot);
-  for (const auto& [place, key] : hot)
-    if (!is_own(key->name)) heat(sighting_of(place.second, *key), snapshot.taken);
+  std::set<std::pair<Subject, std::string>> hot;
+  for (const ServerView& server : snapshot.servers) {
+    for (const SpellPtr& spell : server.spells) {
+      if (spell->end || is_own(*spell)) continue;
+      hot.emplace(subject_of(*spell), server.server);
+      heat({server.server, server.status, spell, rank_of(*spell, server.findings)}, snapshot.taken);
+    }
+  }
+  // What is left was under a label that its server no longer has.
   for (auto& entry : hot_) {
     std::erase_if(entry.second.servers, [&](const auto& server) {
       const bool gone = !hot.contains({entry.first, server.first});
-      if (gone) announce("cooled", snapshot.taken, server.second);
+      if (gone) announce(name_of(State::unwatched), snapshot.taken, server.second);
       return gone;
     });
   }
@@ -78,12 +68,12 @@ Update Outbox::collect(WallTime now, bool repeat) {
   Update update;
   for (Event& event : std::exchange(news_, {}))
     if (now - event.time < kStaleAfter) update.events.push_back(std::move(event));
-  for (const auto& [id, key] : hot_) {
-    for (const auto& [server, sighting] : key.servers) {
+  for (const auto& [subject, hot] : hot_) {
+    for (const auto& [server, sighting] : hot.servers) {
       if (repeat) update.events.push_back({"still_hot", now, sighting});
-      if (!sighting.key.whole()) continue;
-      Claim& claim = update.claims[sighting.key.head];
-      claim = {key.spell, std::max(claim.score, sighting.verdict.score)};
+      if (!sighting.is_whole_key()) continue;
+      Claim& claim = update.claims[sighting.spell->name.head];
+      claim = {hot.spell, std::max(claim.score, sighting.spell->score)};
     }
   }
   return update;

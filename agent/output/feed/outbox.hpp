@@ -28,11 +28,11 @@ class Outbox {
   void refresh(const Snapshot& snapshot);
 
   [[nodiscard]] bool has_news() const { return !news_.empty(); }
-  // Empties the queue. With `repeat`, adds a `still_hot` for every hot key.
+  // Empties the queue. With `repeat`, adds a `still_hot` for all that is hot.
   Update collect(WallTime now, bool repeat);
 
  private:
-  struct HotKey {
+  struct HotSubject {
     std::uint64_t spell = 0;
     std::map<std::string, Sighting> servers;
   };
@@ -40,7 +40,7 @@ class Outbox {
   void heat(Sighting sighting, WallTime now);
   void announce(std::string_view kind, WallTime now, Sighting sighting);
 
-  std::map<std::uint64_t, HotKey> hot_;  // by the key's id
+  std::map<Subject, HotSubject> hot_;
   std::deque<Event> news_;
   std::uint64_t spells_ = 0;
 };

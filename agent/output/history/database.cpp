@@ -138,6 +138,7 @@ std::int64_t Database::number(const char* sql, Values values) const {
 
 std::int64_t Database::schema_version() const {
   const std::int64_t version = number("PRAGMA user_version");
+  if (version < 0) refuse_damaged(path_);
   if (version > kSchemaVersion)
     throw Failure(fmt::format("the history '{}' has version {}, from a newer hotkeyd",
                               escape(path_), version),

@@ -8,7 +8,7 @@
 #include <variant>
 
 #include "base/failure.hpp"
-#include "model/verdict.hpp"
+#include "model/spell.hpp"
 
 namespace SQLite {
 class Database;

@@ -10,8 +10,8 @@
 #include "base/units.hpp"
 #include "output/history/history_reader.hpp"
 #include "output/history/key_summary.hpp"
-#include "output/report/figures.hpp"
 #include "output/report/text_layout.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -19,6 +19,7 @@ namespace {
 using history::KeySummary;
 
 constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
+constexpr std::size_t kKeysShown = 5;
 constexpr const char* kNothing =
     "No recorded spell matches. Spells are recorded only while hotkeyd runs without --duration.\n";
 
@@ -33,14 +34,25 @@ std::string length_text(double seconds) {
   return fmt::format("{}h{:02}m", whole / 3600, whole / 60 % 60);
 }
 
-std::string reasons_of(const PastSpell& spell) { return reasons_text({.reasons = spell.reasons}); }
+// A key goes by its name alone.
+std::string subject_of(const PastSpell& spell) {
+  const std::string name = display(spell.name, Naming::real);
+  return spell.kind == Kind::key ? name : fmt::format("{} ({})", name, name_of(spell.kind));
+}
+
+std::string_view ending_of(const PastSpell& spell) {
+  if (spell.state == State::usual) return " until it became the usual level";
+  return spell.state == State::unwatched ? " until watching stopped" : "";
+}
 
 std::string spell_text(const PastSpell& spell) {
-  std::string text = fmt::format(
-      "{}  server {}  {}\n  {} for {}{}, by {}; peak {}/s, {}/s\n", local_time(spell.start),
-      spell.server, display(spell.key, Naming::real), spell.going_on ? "still hot," : "hot",
-      length_text(spell.seconds()), spell.going_on || spell.cooled ? "" : " until watching stopped",
-      reasons_of(spell), format_count(spell.peak_qps), format_bytes(spell.peak_bytes_per_second));
+  std::string text =
+      fmt::format("{}  server {}  {}\n  {} for {}{}{}, by {}; peak {}\n", local_time(spell.start),
+                  spell.server, subject_of(spell), spell.is_going_on() ? "still hot," : "hot",
+                  spell.since_before ? "over " : "", length_text(spell.seconds()), ending_of(spell),
+                  reasons_text(spell.reasons), rates_text(spell.peaks));
+  if (!spell.keys.empty())
+    text += wrapped("  keys ", keys_text({.keys = spell.keys}, kKeysShown, Naming::real));
   std::string clients;
   for (const ClientShare& client : spell.clients)
     clients += fmt::format("{}{} ({})", clients.empty() ? "" : ", ", client.address,
@@ -55,9 +67,10 @@ std::string summary_text(const std::vector<KeySummary>& keys, std::size_t top) {
       {"HOT FOR", "SPELLS", "PEAK/S", "BYTES/S", "REASONS", "LAST SEEN", "SERVER", "KEY"}};
   for (const auto& [spell, count, seconds] : keys) {
     if (rows.size() > top) break;
-    rows.push_back({length_text(seconds), std::to_string(count), format_count(spell.peak_qps),
-                    format_bytes(spell.peak_bytes_per_second), reasons_of(spell),
-                    local_time(spell.last_seen), spell.server, display(spell.key, Naming::real)});
+    rows.push_back({length_text(seconds), std::to_string(count),
+                    format_count(spell.peaks[kRequests]), format_bytes(spell.peaks[kBytes]),
+                    reasons_text(spell.reasons), local_time(spell.last_seen), spell.server,
+                    subject_of(spell)});
   }
   if (keys.size() <= top) return aligned(rows);
   return aligned(rows) + fmt::format("and {} more; raise --top to see them\n", keys.size() - top);

@@ -1,31 +1,25 @@
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "output/history/history_reader.hpp"
 #include "output/history/key_summary.hpp"
-#include "output/report/figures.hpp"
+#include "output/report/spell_json.hpp"
 
 namespace hotkeyd {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kJsonSchema = 1;
 
 // What a spell and a summary have in common.
 Json describe(const PastSpell& spell, double seconds, Naming naming) {
-  constexpr std::size_t kMostFields = 12;
+  constexpr std::size_t kMostFields = 20;
   Json object = Json::object();
   object.get_ref<Json::object_t&>().reserve(kMostFields);  // growing would copy every field
   object["server"] = spell.server;
-  object["key"] = display(spell.key, naming);
+  add_subject(object, spell.kind, spell.name, naming);
   object["seconds"] = seconds;
   object["last_seen"] = rfc3339(spell.last_seen);
-  object["peak_qps"] = spell.peak_qps;
-  object["peak_bytes_per_second"] = spell.peak_bytes_per_second;
-  object["reasons"] = Json::array();
-  for (const Reason reason : spell.reasons) object["reasons"].push_back(name_of(reason));
+  add_rates(object, "peak_", spell.peaks);
+  object["reasons"] = reasons_json(spell.reasons);
   object["advice"] = spell.advice;
   return object;
 }
@@ -54,8 +48,10 @@ std::string ending(const char* list, std::size_t items) {
 std::string history_json_piece(const PastSpell& spell, std::size_t place, Naming naming) {
   Json object = describe(spell, spell.seconds(), naming);
   object["start"] = rfc3339(spell.start);
-  object["end"] = spell.going_on ? Json() : object["last_seen"];
-  object["state"] = spell.state();
+  object["end"] = spell.is_going_on() ? Json() : object["last_seen"];
+  object["state"] = name_of(spell.state);
+  object["since_before"] = spell.since_before;
+  object["keys"] = names_json(spell.keys, naming);
   Json& clients = object["clients"] = Json::array();
   for (const ClientShare& client : spell.clients) {
     Json& entry = clients.emplace_back();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "output/history/database.hpp"
 #include "output/history/schema.hpp"
@@ -35,13 +36,34 @@ bool matches(const KeyName& key, const std::string& pattern) {
          fnmatch(pattern.c_str(), shown.c_str(), FNM_NOESCAPE) == 0;
 }
 
-// Both this and kSpell begin with the columns that the filters need.
 constexpr const char* kCandidates =
     "SELECT id, server, key, key_length, key_id, start, last_seen FROM spells ";
-constexpr const char* kSpell =
-    "SELECT id, server, key, key_length, key_id, start, last_seen, cooled, peak_qps, "
-    "peak_bytes_per_second, reasons, advice FROM spells WHERE id = ?";
+constexpr int kFirstPeak = 12;
+
 constexpr std::size_t kBatchSpells = 2000;
+
+// Begins with the columns of kCandidates. Reading changes nothing, so the file may be of an older
+// version, which lacks some columns.
+std::string spell_query(const Database& database) {
+  const auto column = [&](const std::string& name, const char* otherwise) {
+    const bool exists =
+        database.number("SELECT 1 FROM pragma_table_info('spells') WHERE name = ?", {name}) != 0;
+    return ", " + (exists ? name : otherwise);
+  };
+  std::string sql =
+      "SELECT id, server, key, key_length, key_id, start, last_seen, cooled, reasons, advice" +
+      column("kind", "'key'") + column("since_before", "0");
+  for (const MeasureRow& row : kMeasures) sql += column(peak_column(row), "0");
+  return sql + " FROM spells WHERE id = ?";
+}
+
+// Has the key's columns where kCandidates does.
+Rows keys_query(const Database& database) {
+  return database.query(
+      database.schema_version() < 2
+          ? "SELECT ? WHERE 0"
+          : "SELECT 0, 0, key, key_length, key_id FROM keys WHERE spell = ? ORDER BY place");
+}
 
 KeyName key_of(const Rows& row) {
   return {row.bytes(2), static_cast<std::uint32_t>(row.integer(3)),
@@ -49,16 +71,20 @@ KeyName key_of(const Rows& row) {
 }
 
 PastSpell spell_of(const Rows& row) {
+  const auto* const kind = std::ranges::find(kKindNames, row.bytes(10));
+  const auto ending = static_cast<std::size_t>(row.integer(7));
   PastSpell spell{.server = printable(row.bytes(1)),
-                  .key = key_of(row),
+                  .kind = kind == kKindNames.end() ? Kind::key : Kind(kind - kKindNames.begin()),
+                  .name = key_of(row),
                   .start = row.time(5),
+                  .since_before = row.integer(11) != 0,
                   .last_seen = row.time(6),
-                  .cooled = row.integer(7) != 0,
-                  .peak_qps = row.real(8),
-                  .peak_bytes_per_second = row.real(9),
-                  .advice = printable(row.bytes(11))};
-  for (const Reason reason : kReasons)
-    if ((row.integer(10) & bit_of(reason)) != 0) spell.reasons.push_back(reason);
+                  .state = ending < kEndings.size() ? kEndings.at(ending) : State::cooled,
+                  .advice = printable(row.bytes(9))};
+  for (const MeasureRow& measure : kMeasures)
+    spell.peaks[measure.measure] = row.real(kFirstPeak + measure.measure);
+  for (const ReasonRow& reason : kReasons)
+    if ((row.integer(8) & bit_of(reason.reason)) != 0) spell.reasons.push_back(reason.reason);
   return spell;
 }
 
@@ -99,14 +125,20 @@ std::vector<Found> find_spells(const StateFolder& folder, const HistoryQuery& qu
   if (database.schema_version() == 0) return found;
 
   std::unordered_map<std::int64_t, bool> key_matches;  // masking a name is slow
+  const auto is_wanted = [&](const Rows& row) {
+    const auto [known, added] = key_matches.try_emplace(row.integer(4));
+    if (added) known->second = matches(key_of(row), *query.key);
+    return known->second;
+  };
+  std::unordered_set<std::int64_t> covering;  // spells of groups that have such a key
+  if (query.key && database.schema_version() >= 2)
+    for (Rows key = database.query("SELECT spell, 0, key, key_length, key_id FROM keys");
+         key.next();)
+      if (is_wanted(key)) covering.insert(key.integer(0));
   for (Rows row = candidates(database, folder, since); found.size() < most && row.next();) {
     if (query.until && row.time(5) > now - *query.until) continue;
     if (query.server && printable(row.bytes(1)) != *query.server) continue;
-    if (query.key) {
-      const auto [known, added] = key_matches.try_emplace(row.integer(4));
-      if (added) known->second = matches(key_of(row), *query.key);
-      if (!known->second) continue;
-    }
+    if (query.key && !is_wanted(row) && !covering.contains(row.integer(0))) continue;
     if (row.time(6) >= since || folder.is_marked(row.integer(0)))
       found.push_back({row.time(5), row.integer(0)});
   }
@@ -120,7 +152,8 @@ std::vector<PastSpell> read_spells(const StateFolder& folder, std::span<const Fo
   if (database.schema_version() == 0) return spells;
   spells.reserve(batch.size());
 
-  Rows row = database.query(kSpell);
+  Rows row = database.query(spell_query(database).c_str());
+  Rows keys = keys_query(database);
   Rows clients =
       database.query("SELECT address, share FROM clients WHERE spell = ? ORDER BY share DESC");
   for (const Found& found : batch) {
@@ -128,7 +161,9 @@ std::vector<PastSpell> read_spells(const StateFolder& folder, std::span<const Fo
     if (!row.next()) continue;  // it went out of bounds since it was found
     PastSpell& spell = spells.emplace_back(spell_of(row));
     if (for_summary) continue;
-    spell.going_on = folder.is_marked(found.id);
+    if (folder.is_marked(found.id)) spell.state = State::hot;
+    if (spell.kind != Kind::key)
+      for (keys.restart({found.id}); keys.next();) spell.keys.push_back(key_of(keys));
     for (clients.restart({found.id}); clients.next();)
       spell.clients.push_back({printable(clients.bytes(0)), clients.real(1)});
   }

@@ -11,7 +11,7 @@
 namespace hotkeyd {
 
 // Visits the spells that touch the query's period, newest first. The file is not locked during a
-// visit, which may so take any time. For a summary, `clients` and `going_on` are not read. Safe on
+// visit, which may so take any time. For a summary, only the spell's own row is read. Safe on
 // any thread. Throws Failure, also if there is no history yet.
 void visit_history(const std::string& directory, const HistoryQuery& query, std::size_t most,
                    const std::function<void(const PastSpell&)>& visit);
@@ -20,9 +20,7 @@ void visit_history(const std::string& directory, const HistoryQuery& query, std:
 std::vector<PastSpell> read_history(const std::string& directory, const HistoryQuery& query,
                                     std::size_t most);
 
-// {"schema": 1, "spells": [{"server", "key", "start", "end" (null while it goes on), "last_seen",
-// "seconds", "state" ("hot", "cooled" or "unwatched"), "peak_qps", "peak_bytes_per_second",
-// "reasons": [...], "clients": [{"address", "share"}], "advice"}]}
+// The document of `hotkeyd history --json` (docs/history.md).
 std::string history_json(const std::vector<PastSpell>& spells, Naming naming);
 
 // That document in pieces: one for each spell, counted from 0, and then its end.

@@ -30,12 +30,14 @@ class PacedWriter {
   void write_if_due() {
     Clock::duration pause = kTidyEvery;
     for (const auto& [identity, entry] : ledger_.entries()) {
-      if (entry.spell.going_on) pause = std::min<Clock::duration>(pause, kUpdateEvery);
+      if (entry.spell.is_going_on()) pause = std::min<Clock::duration>(pause, kUpdateEvery);
       if (entry.unwritten) pause = 0s;
     }
     if (!trouble_.empty()) pause = kRetryAfter;
     if (!last_try_ || Clock::now() - *last_try_ >= pause) write();
   }
+
+  [[nodiscard]] bool is_failing() const { return !trouble_.empty(); }
 
   void finish() {
     ledger_.end_all();
@@ -113,6 +115,7 @@ void HistoryRecorder::record(const HistorySettings& settings) {
     }
     for (const auto& snapshot : snapshots) writer.take(*snapshot);
     if (!snapshots.empty() && !last) writer.write_if_due();
+    failing_ = writer.is_failing();
   }
   writer.finish();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -23,6 +24,7 @@ class HistoryRecorder {
   ~HistoryRecorder() { stop(); }
 
   void publish(std::shared_ptr<const Snapshot> snapshot);
+  [[nodiscard]] bool is_failing() const { return failing_; }
 
  private:
   void stop();
@@ -32,6 +34,7 @@ class HistoryRecorder {
   std::condition_variable wake_;
   std::deque<std::shared_ptr<const Snapshot>> waiting_;
   bool stopping_ = false;
+  std::atomic<bool> failing_ = false;
   std::thread thread_;
 };
 

@@ -6,16 +6,14 @@
 namespace hotkeyd::history {
 
 void Summariser::add(const PastSpell& spell) {
-  const auto [place, added] = places_.try_emplace({spell.key.id, spell.server}, keys_.size());
+  const auto [place, added] =
+      places_.try_emplace({{spell.kind, spell.name.id}, spell.server}, keys_.size());
   KeySummary& key = added ? keys_.emplace_back(KeySummary{spell}) : keys_[place->second];
   ++key.spells;
   key.seconds += spell.seconds();
   PastSpell& all = key.latest;
-  all.peak_qps = std::max(all.peak_qps, spell.peak_qps);
-  all.peak_bytes_per_second = std::max(all.peak_bytes_per_second, spell.peak_bytes_per_second);
-  std::vector<Reason> reasons;
-  std::ranges::set_union(all.reasons, spell.reasons, std::back_inserter(reasons));
-  all.reasons = std::move(reasons);
+  raise_to(all.peaks, spell.peaks);
+  add_reasons(all.reasons, spell.reasons);
 }
 
 std::vector<KeySummary> Summariser::finish() && {

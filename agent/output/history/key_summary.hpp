@@ -26,7 +26,7 @@ class Summariser {
 
  private:
   std::vector<KeySummary> keys_;
-  std::map<std::pair<std::uint64_t, std::string>, std::size_t> places_;  // by key and server
+  std::map<std::pair<Subject, std::string>, std::size_t> places_;  // by key and server
 };
 
 std::string summary_json(const std::vector<KeySummary>& keys);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/verdict.hpp"
+#include "model/spell.hpp"
 #include "names/key_name.hpp"
 
 namespace hotkeyd {
@@ -16,21 +16,19 @@ struct ClientShare {
 // A hot spell, as the history holds it.
 struct PastSpell {
   std::string server;  // the label; printable
-  KeyName key;
+  Kind kind = Kind::key;
+  KeyName name;
   WallTime start;
+  bool since_before = false;
   WallTime last_seen;  // its end, unless it is going on
-  bool going_on = false;
-  bool cooled = false;  // false if it ended only because nothing watched it any longer
-  double peak_qps = 0;
-  double peak_bytes_per_second = 0;
-  std::vector<Reason> reasons;
+  State state = State::unwatched;
+  Rates peaks{};
+  Reasons reasons;
+  std::vector<KeyName> keys;         // the leading ones, unless it is a key itself
   std::vector<ClientShare> clients;  // largest first
   std::string advice;                // printable
 
-  [[nodiscard]] const char* state() const {
-    if (going_on) return "hot";
-    return cooled ? "cooled" : "unwatched";
-  }
+  [[nodiscard]] bool is_going_on() const { return state == State::hot; }
   [[nodiscard]] double seconds() const {
     return std::chrono::duration<double>(last_seen - start).count();
   }

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "output/report/figures.hpp"
-
 namespace hotkeyd::history {
 namespace {
 
 constexpr std::size_t kMostWaiting = 4096;  // for a disk that takes no writes
 constexpr std::size_t kMostClients = 5;
+constexpr std::size_t kMostKeys = 20;
 
 void end(SpellLedger::Entry& entry) {
-  entry.unwritten |= entry.spell.going_on;
-  entry.spell.going_on = false;
+  if (!entry.spell.is_going_on()) return;
+  entry.unwritten = true;
+  entry.spell.state = State::unwatched;
 }
 
 }  // namespace
@@ -20,41 +20,44 @@ void end(SpellLedger::Entry& entry) {
 std::size_t SpellLedger::take(const Snapshot& snapshot) {
   for (auto& [identity, entry] : entries_) entry.listed = false;
   for (const ServerView& server : snapshot.servers)
-    for (const Spell& spell : server.spells) take(server, spell, snapshot.taken);
+    for (const SpellPtr& spell : server.spells)
+      if (spell->was_finding) take(server, *spell);
 
   std::size_t waiting = 0;
   std::erase_if(entries_, [&](auto& item) {
     const Entry& entry = item.second;
-    return !entry.listed && !entry.spell.going_on && (!entry.unwritten || ++waiting > kMostWaiting);
+    return !entry.listed && !entry.spell.is_going_on() &&
+           (!entry.unwritten || ++waiting > kMostWaiting);
   });
   for (auto& [identity, entry] : entries_)
     if (!entry.listed) end(entry);
   return waiting - std::min(waiting, kMostWaiting);
 }
 
-void SpellLedger::take(const ServerView& server, const Spell& spell, WallTime now) {
-  const KeyView& key = spell.key;
-  const auto [place, added] = entries_.try_emplace({server.server, key.name.id, key.verdict.onset});
+void SpellLedger::take(const ServerView& server, const Spell& spell) {
+  const auto [place, added] = entries_.try_emplace({server.server, subject_of(spell), spell.onset});
   Entry& entry = place->second;
   entry.listed = true;
-  if (!added && !entry.spell.going_on) return;
+  if (!added && !entry.spell.is_going_on()) return;
 
-  entry.pid = server.pid;
+  entry.unwritten |= spell.end.has_value();
+  if (!spell.end || added) entry.pid = server.pid;  // after a restart, that is another process
   entry.spell = {.server = server.server,
-                 .key = key.name,
-                 .start = key.verdict.onset,
-                 .last_seen = std::max(spell.end.value_or(now), key.verdict.onset),
-                 .going_on = true,
-                 .cooled = spell.end.has_value(),
-                 .peak_qps = key.verdict.peak_qps,
-                 .peak_bytes_per_second = key.verdict.peak_bytes_per_second,
-                 .reasons = key.verdict.reasons,
-                 .advice = key.advice};
-  for (const Part& client : key.clients) {
-    if (entry.spell.clients.size() == kMostClients) break;
-    entry.spell.clients.push_back({client.name, ratio(client.count, key.count)});
-  }
-  if (spell.end) end(entry);
+                 .kind = spell.kind,
+                 .name = spell.name,
+                 .start = spell.onset,
+                 .since_before = spell.since_before,
+                 .last_seen = std::max(spell.last_sign, spell.onset),
+                 .state = spell.state,
+                 .peaks = spell.peaks,
+                 .reasons = spell.all_reasons,
+                 .advice = spell.advice};
+  for (const KeyName& key : spell.keys)
+    if (spell.kind != Kind::key && entry.spell.keys.size() < kMostKeys)
+      entry.spell.keys.push_back(key);
+  for (const Part& client : spell.traffic.clients)
+    if (entry.spell.clients.size() < kMostClients)
+      entry.spell.clients.push_back({client.name, ratio(client.count, spell.traffic.count)});
 }
 
 void SpellLedger::end_all() {

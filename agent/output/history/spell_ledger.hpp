@@ -20,7 +20,7 @@ class SpellLedger {
     bool unwritten = true;  // it began or ended since the last write
     bool listed = true;     // by the latest snapshot
   };
-  using Identity = std::tuple<std::string, std::uint64_t, WallTime>;  // server, key and onset
+  using Identity = std::tuple<std::string, Subject, WallTime>;  // with its server and onset
 
   // Gives the number of spells that it had to forget before they were written.
   std::size_t take(const Snapshot& snapshot);
@@ -29,7 +29,7 @@ class SpellLedger {
   std::map<Identity, Entry>& entries() { return entries_; }
 
  private:
-  void take(const ServerView& server, const Spell& spell, WallTime now);
+  void take(const ServerView& server, const Spell& spell);
 
   std::map<Identity, Entry> entries_;
 };

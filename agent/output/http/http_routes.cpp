@@ -99,7 +99,7 @@ HttpResponse HttpRoutes::answer(const HttpRequest& request, SteadyTime now) {
   const std::shared_ptr<const Snapshot> snapshot = fresh_snapshot(now);
   if (!snapshot) return {503, "The agent has no fresh figures; if this lasts, read its log.\n"};
   if (path == "/api/v1/report") return {200, json_report(*snapshot, naming_), kJson};
-  if (path == "/api/v1/servers") return {200, json_overview(*snapshot), kJson};
+  if (path == "/api/v1/servers") return {200, json_overview(*snapshot, naming_), kJson};
   if (path == "/api/v1/server") return one_server(*snapshot, request.name, naming_);
   if (path == "/healthz") return {200, "ok\n"};
   return {200, metrics_.scrape(*snapshot, read_agent_facts(), now),

@@ -2,20 +2,17 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
 #include "base/units.hpp"
-#include "output/report/blindness.hpp"
-#include "output/report/figures.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd::live {
 namespace {
 
 constexpr std::size_t kBriefParts = 3;
 constexpr std::size_t kMostParts = 10;
-constexpr double kNearlyAll = 0.8;
 
 std::string joined(const std::vector<std::string>& items, std::string_view separator = ", ") {
   return fmt::format("{}", fmt::join(items, separator));
@@ -32,74 +29,39 @@ std::string moment_text(WallTime time, WallTime now) {
 }
 
 Lines coverage_lines(const ServerView& server, int width) {
-  if (!server.up) return paragraph("Coverage", "The server has exited.", width, Style::warning);
-  const std::vector<std::string> warnings = blindness_warnings(server);
+  const std::vector<std::string> warnings = warnings_of(server);
   if (!warnings.empty()) return paragraph("Coverage", joined(warnings, " "), width, Style::warning);
   const double sampled = server.coverage.sample_ratio;
   return paragraph("Coverage",
                    fmt::format("Good: {}, {} unseen",
                                sampled < 1 ? "estimated from a sample of " + format_percent(sampled)
                                            : "no sampling",
-                               format_percent(unseen_share(server))),
+                               format_percent(server.coverage.unseen_share)),
                    width, Style::good);
 }
 
-// Whether hot keys that `belong` to a slot or a pattern make up nearly all of its `count`. Naming
-// the group as well would then blur the answer.
-template <typename Test>
-bool owed_to_hot_keys(const ServerView& server, double count, const Test& belong) {
-  double explained = 0;
-  for (const KeyView* key : keys_by_score(server, Heat::hot)) {
-    if (belong(*key)) explained += key->count;
-  }
-  return explained >= kNearlyAll * count;
-}
-
 Span verdict_of(const ServerView& server) {
-  std::vector<std::string> findings;
-  if (const std::size_t hot = keys_by_score(server, Heat::hot).size())
-    findings.push_back(fmt::format("{} hot key{}", hot, hot == 1 ? "" : "s"));
-  for (const SlotView& slot : server.slots) {
-    const auto belong = [&](const KeyView& key) { return key.slot == slot.slot; };
-    if (slot.hot && !owed_to_hot_keys(server, slot.count, belong))
-      findings.push_back(fmt::format("hot slot {} ({})", slot.slot, format_percent(slot.share)));
-  }
-  for (const PatternView& pattern : server.patterns) {
-    const auto belong = [&](const KeyView& key) {
-      return fnmatch(pattern.pattern.c_str(), key.name.head.c_str(), FNM_NOESCAPE) == 0;
-    };
-    if (!pattern.dominant || owed_to_hot_keys(server, pattern.count, belong)) continue;
-    findings.push_back(fmt::format("heavy pattern {} ({})", escape(pattern.pattern),
-                                   format_percent(pattern.share)));
-  }
-  const Style style = findings.empty() ? Style::warning : Style::hot;
-  if (const std::size_t rising = keys_by_score(server, Heat::rising).size())
-    findings.push_back(fmt::format("{} rising", rising));
-  if (!findings.empty()) return {joined(findings), style};
-  if (saw_no_traffic(server)) return {"None: there is no traffic to judge", style};
-  if (unseen_share(server) >= kMaterialShare)
-    return {"None: a hot key may hide in the unseen traffic", style};
-  return {"No hot keys", Style::good};
+  const std::size_t rising = server.keys_that_are(State::rising);
+  Style style = server.status <= Status::hot ? Style::hot : Style::warning;
+  if (server.status == Status::calm && rising == 0) style = Style::good;
+  return {fmt::format("{}: {}{}", name_of(server.status), headline(server, Naming::real),
+                      rising > 0 ? fmt::format("; {} rising", rising) : ""),
+          style};
 }
 
-std::string mix_text(const KeyView& key, double seconds) {
+std::string mix_text(const Traffic& key) {
   std::string text = fmt::format("{} reads, {} writes", percent(key.reads, key.count),
                                  percent(key.writes, key.count));
   if (key.lookups > 0) text += fmt::format(", {} misses", percent(key.misses, key.lookups));
   if (key.errors > 0) text += fmt::format(", {} errors", percent(key.errors, key.count));
   if (key.redirects > 0) text += fmt::format(", {} moved", percent(key.redirects, key.count));
-  return text + fmt::format("; {}/s in, {}/s out", format_bytes(ratio(key.bytes_in, seconds)),
-                            format_bytes(ratio(key.bytes_out, seconds)));
+  return text + fmt::format("; {}/s in, {}/s out", format_bytes(ratio(key.bytes_in, key.seconds)),
+                            format_bytes(ratio(key.bytes_out, key.seconds)));
 }
 
-Lines key_detail(const TableRow& row, const ServerView& server, WallTime now, int width,
-                 bool whole) {
-  const KeyView* shown = row.key;
-  for (const Spell& spell : server.spells) {
-    if (row.cooled && spell.key.name == row.key->name) shown = &spell.key;
-  }
-  const KeyView& key = *shown;
-  const Verdict& verdict = key.verdict;
+Lines key_detail(const TableRow& row, WallTime now, int width, bool whole) {
+  const Spell* spell = row.spell;
+  const Traffic& key = spell && spell->state != State::rising ? spell->traffic : *row.traffic;
   const std::size_t most = whole ? kMostParts : kBriefParts;
   Lines lines;
   const auto add = [&](std::string_view label, const std::string& text,
@@ -107,20 +69,21 @@ Lines key_detail(const TableRow& row, const ServerView& server, WallTime now, in
     append(lines, paragraph(label, text, width, style));
   };
   if (whole) add("Key", row.name, Style::strong);
-  if (verdict.heat != Heat::normal) {
-    add(row.cooled                  ? "Was hot"
-        : verdict.heat == Heat::hot ? "Hot by"
-                                    : "Rising",
-        fmt::format("{}: {} requests/s, {}/s; peak {}/s", reasons_text(verdict),
-                    format_count(verdict.qps), format_bytes(verdict.bytes_per_second),
-                    format_count(verdict.peak_qps)),
+  if (spell) {
+    const char* label = spell->state == State::rising ? "Rising" : "Hot by";
+    add(spell->end ? "Was hot" : label,
+        fmt::format("{}: {}; peak {}/s", reasons_text(spell->reasons), rates_text(spell->rates),
+                    format_count(spell->peaks[kRequests])),
         row.style);
-    add("Since", moment_text(verdict.onset, now) +
-                     (row.cooled ? ", until " + moment_text(*row.cooled, now) : ""));
+    std::string time = (spell->since_before ? "before " : "") + moment_text(spell->onset, now);
+    if (spell->end)
+      time += fmt::format("; {} at {}", ending_text(spell->state), moment_text(*spell->end, now));
+    add("Since", time);
+    if (spell->kind != Kind::key) add("Keys", keys_text(*spell, most, Naming::real));
   }
-  add("Traffic", mix_text(key, server.seconds));
+  add("Traffic", mix_text(key));
   add("From", parts_text(key.clients, key.count, most, Naming::real));
-  add("Advice", key.advice, Style::strong);
+  if (spell) add("Advice", spell->advice, Style::strong);
   add("Commands", parts_text(key.commands, key.count, most, Naming::real));
   if (!whole) return lines;
   add("Named", parts_text(key.client_names, key.count, most, Naming::real));
@@ -141,11 +104,12 @@ std::vector<Part> keys_behind(const TableRow& row, Tab tab, const ServerView& se
   for (const KeyView& key : server.keys) {
     if (tab == Tab::slots) {
       if (key.slot && std::to_string(*key.slot) == row.name)
-        keys.push_back({key_text(key, Naming::real), key.count});
+        keys.push_back({name_text(key.name, Naming::real), key.count});
       continue;
     }
     for (const Part& part : tab == Tab::clients ? key.clients : key.commands) {
-      if (escape(part.name) == row.name) keys.push_back({key_text(key, Naming::real), part.count});
+      if (escape(part.name) == row.name)
+        keys.push_back({name_text(key.name, Naming::real), part.count});
     }
   }
   std::ranges::stable_sort(keys, std::greater{}, &Part::count);
@@ -176,7 +140,7 @@ Lines summary_pane(const ServerView& server, int width) {
 
 Lines detail_pane(const TableRow& row, Tab tab, const ServerView& server, WallTime now, int width,
                   bool whole) {
-  if (row.key) return key_detail(row, server, now, width, whole);
+  if (row.traffic) return key_detail(row, now, width, whole);
   const bool of_keys = tab == Tab::patterns || tab == Tab::slots;
   Lines lines = paragraph(
       "Share",

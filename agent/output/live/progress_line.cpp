@@ -8,8 +8,7 @@
 #include "output/live/display.hpp"
 #include "output/live/inbox.hpp"
 #include "output/live/terminal.hpp"
-#include "output/report/blindness.hpp"
-#include "output/report/figures.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd::live {
 namespace {
@@ -24,8 +23,8 @@ std::string findings(const Snapshot& snapshot) {
   bool blind = false;
   for (const ServerView& server : snapshot.servers) {
     rate += ratio(server.commands, server.seconds);
-    hot += keys_by_score(server, Heat::hot).size();
-    blind = blind || unseen_share(server) >= kMaterialShare;
+    hot += server.findings.size();
+    blind = blind || server.is_partly_unseen();
   }
   return fmt::format("{} commands/s{}{}", format_count(rate),
                      hot > 0 ? fmt::format(", {} hot", hot) : "", blind ? ", some unseen" : "");

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "base/units.hpp"
-#include "output/report/figures.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd::live {
 namespace {
@@ -46,50 +47,66 @@ Cell rate_cell(double rate) { return {format_count(rate), rate}; }
 
 Cell share_cell(double share) { return {share > 0 ? format_percent(share) : "-", share}; }
 
-TableRow key_row(const KeyView& key, const ServerView& server, std::optional<WallTime> cooled) {
-  TableRow row{.name = key_text(key, Naming::real), .key = &key, .cooled = cooled};
-  // Ranks lie far enough apart that a score never lifts a key into the next one.
-  constexpr double kRank = 1e9;
-  Cell state;
-  if (key.verdict.heat == Heat::hot) {
-    state = {"HOT", 3 * kRank + key.verdict.score};
+// Findings by their rank, then the keys that they cover, rising keys, and spells that have ended.
+void show_state(TableRow& row, const ServerView& server) {
+  if (!row.spell) return;
+  constexpr double kClass = 1e9;  // so far apart that nothing lifts a row into the next one
+  const Spell& spell = *row.spell;
+  Cell& cell = row.cells.front();
+  if (spell.state == State::hot) {
+    const auto rank = rank_of(spell, server.findings);
+    cell = {"HOT", rank ? (5 * kClass) - static_cast<double>(*rank) : (3 * kClass) + spell.score};
     row.style = Style::hot;
-  } else if (key.verdict.heat == Heat::rising) {
-    state = {"rising", 2 * kRank + key.verdict.score};
+  } else if (spell.state == State::rising) {
+    cell = {"rising", (2 * kClass) + spell.score};
     row.style = Style::warning;
-  } else if (cooled) {
-    state = {"cooled", kRank};
+  } else {
+    cell = {spell.state == State::unwatched ? "unseen" : std::string(name_of(spell.state)), kClass};
   }
-  const double bytes = bytes_per_second(key, server);
-  row.cells = {state,
-               rate_cell(key.qps),
-               share_cell(key.share),
-               {format_bytes(bytes), bytes},
-               share_cell(ratio(key.writes, key.count)),
-               share_cell(ratio(key.misses, key.lookups))};
-  const auto trend = std::ranges::find(server.trends, key.name, &Trend::key);
-  if (trend != server.trends.end()) row.trend = &*trend;
-  return row;
+}
+
+std::vector<Cell> traffic_cells(const Traffic& traffic) {
+  const double bytes = bytes_per_second(traffic);
+  return {{},
+          rate_cell(traffic.qps),
+          share_cell(traffic.share),
+          {format_bytes(bytes), bytes},
+          share_cell(ratio(traffic.writes, traffic.count)),
+          share_cell(ratio(traffic.misses, traffic.lookups))};
 }
 
 Table key_table(const ServerView& server) {
   Table table{{"STATE", "REQ/S", "SHARE", "BYTES/S", "WRITES", "MISSES", "KEY"}};
-  const auto ended = [&](const KeyView& key) -> std::optional<WallTime> {
-    for (const Spell& spell : server.spells) {
-      if (spell.key.name == key.name && key.verdict.heat == Heat::normal) return spell.end;
-    }
-    return std::nullopt;
-  };
-  for (const KeyView& key : server.keys) table.rows.push_back(key_row(key, server, ended(key)));
-  // Someone who was paged for a burst arrives after it, when the key has left the ranking.
-  for (const Spell& spell : server.spells) {
-    if (!spell.end || std::ranges::count(server.keys, spell.key.name, &KeyView::name)) continue;
-    TableRow row = key_row(KeyView{.name = spell.key.name}, server, spell.end);
-    std::fill(row.cells.begin() + 1, row.cells.end(), Cell{"-"});
-    row.key = &spell.key;
-    table.rows.push_back(std::move(row));
+  std::set<Subject> listed;
+  for (const KeyView& key : server.keys) {
+    listed.emplace(Kind::key, key.name.id);
+    const auto trend = std::ranges::find(server.trends, key.name, &Trend::key);
+    table.rows.push_back({.name = name_text(key.name, Naming::real),
+                          .cells = traffic_cells(key),
+                          .traffic = &key,
+                          .trend = trend == server.trends.end() ? nullptr : &*trend,
+                          .spell = key.spell.get()});
   }
+  // Findings that are no key, and keys that have left the ranking: someone who was paged for a
+  // burst arrives after it.
+  for (const SpellPtr& spell : server.spells) {
+    if (!listed.insert(subject_of(*spell)).second) continue;
+    TableRow& row = table.rows.emplace_back(
+        TableRow{.name = spell->kind == Kind::key ? name_text(spell->name, Naming::real)
+                                                  : subject_text(*spell, Naming::real),
+                 .cells = traffic_cells(spell->traffic),
+                 .traffic = &spell->traffic,
+                 .spell = spell.get()});
+    if (spell->end) std::fill(row.cells.begin() + 1, row.cells.end(), Cell{"-"});
+  }
+  for (TableRow& row : table.rows) show_state(row, server);
   return table;
+}
+
+bool is_finding(const ServerView& server, Kind kind, const std::string& name) {
+  return std::ranges::any_of(server.findings, [&](const SpellPtr& finding) {
+    return finding->kind == kind && finding->name.head == name;
+  });
 }
 
 Table group_table(const ServerView& server, Tab tab) {
@@ -102,16 +119,17 @@ Table group_table(const ServerView& server, Tab tab) {
                  {rate_cell(ratio(count, server.seconds)), share_cell(share)},
                  hot ? Style::hot : Style::plain,
                  share};
-    const char* state = tab == Tab::slots ? "HOT" : "HEAVY";
-    if (judged) row.cells.insert(row.cells.begin(), hot ? Cell{state, 1} : Cell{});
+    if (judged) row.cells.insert(row.cells.begin(), hot ? Cell{"HOT", 1} : Cell{});
     table.rows.push_back(std::move(row));
   };
   if (tab == Tab::patterns) {
     for (const PatternView& pattern : server.patterns)
-      add(escape(pattern.pattern), pattern.count, pattern.share, pattern.dominant);
+      add(escape(pattern.pattern), pattern.count, pattern.share,
+          is_finding(server, Kind::family, pattern.pattern));
   } else if (tab == Tab::slots) {
     for (const SlotView& slot : server.slots)
-      add(std::to_string(slot.slot), slot.count, slot.share, slot.hot);
+      add(std::to_string(slot.slot), slot.count, slot.share,
+          is_finding(server, Kind::slot, std::to_string(slot.slot)));
   } else {
     for (const Part& part : tab == Tab::clients ? server.clients : server.command_mix)
       add(escape(part.name), part.count, ratio(part.count, server.commands), false);

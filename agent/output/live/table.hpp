@@ -25,9 +25,9 @@ struct TableRow {
   std::vector<Cell> cells;
   Style style = Style::plain;
   double share = 0;
-  const KeyView* key = nullptr;
+  const Traffic* traffic = nullptr;
   const Trend* trend = nullptr;
-  std::optional<WallTime> cooled;
+  const Spell* spell = nullptr;
 };
 
 struct Table {

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "output/live/panes.hpp"
-#include "output/report/blindness.hpp"
-#include "output/report/figures.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd::live {
 namespace {
@@ -48,7 +47,7 @@ Line View::title_line(int width) const {
     const std::vector<ServerView>& servers = snapshot_->servers;
     left += fmt::format("  {} {} (pid {})", shown->program, shown->server, shown->pid);
     const auto hot = std::ranges::count_if(
-        servers, [](const ServerView& each) { return !keys_by_score(each, Heat::hot).empty(); });
+        servers, [](const ServerView& each) { return !each.findings.empty(); });
     if (servers.size() > 1) {
       right = fmt::format("{} of {} servers ({} hot)  {}",
                           server_chosen_ ? std::to_string(shown - servers.data() + 1) : "worst",
@@ -105,11 +104,11 @@ Lines View::body(Size size) {
   const Table shown = table();
   if (shown.rows.empty()) {
     const std::string why =
-        !filter_.empty()            ? "No ranked name matches the filter; --top ranks more names."
-        : saw_no_traffic(*server()) ? "Nothing to rank: no request has arrived."
-        : server()->commands <= 0   ? "Nothing to rank: no request could be read; see Coverage."
-        : tab_ == Tab::patterns     ? "No pattern: the keys in use do not form families."
-                                    : "Nothing to rank: no request named a key; see Commands.";
+        !filter_.empty()             ? "No ranked name matches the filter; --top ranks more names."
+        : server()->saw_no_traffic() ? "Nothing to rank: no request has arrived."
+        : server()->commands <= 0    ? "Nothing to rank: no request could be read; see Coverage."
+        : tab_ == Tab::patterns      ? "No pattern: the keys in use do not form families."
+                                     : "Nothing to rank: no request named a key; see Commands.";
     Lines lines(1);
     append(lines, paragraph("", why, size.width));
     return lines;

@@ -1,8 +1,6 @@
 #include <algorithm>
 
 #include "output/live/view.hpp"
-#include "output/report/blindness.hpp"
-#include "output/report/figures.hpp"
 
 namespace hotkeyd::live {
 namespace {
@@ -12,19 +10,6 @@ constexpr int kFarthest = 1'000'000;
 constexpr std::size_t kLongestFilter = 256;
 // Another server must be this much worse to take the screen, or two alike would take turns.
 constexpr double kClearlyWorse = 1.25;
-
-// The kind of trouble, then its degree.
-std::pair<int, double> trouble_of(const ServerView& server) {
-  const double rate = ratio(server.commands, server.seconds);
-  if (!server.up) return {0, 0};
-  if (const auto hot = keys_by_score(server, Heat::hot); !hot.empty())
-    return {5, hot.front()->verdict.score};
-  if (std::ranges::any_of(server.slots, &SlotView::hot) ||
-      std::ranges::any_of(server.patterns, &PatternView::dominant))
-    return {4, rate};
-  if (!keys_by_score(server, Heat::rising).empty()) return {3, rate};
-  return {unseen_share(server) >= kMaterialShare || !server.spells.empty() ? 2 : 1, rate};
-}
 
 }  // namespace
 

@@ -6,8 +6,7 @@
 #include <utility>
 
 #include "base/units.hpp"
-#include "output/report/blindness.hpp"
-#include "output/report/figures.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -17,70 +16,91 @@ constexpr std::chrono::seconds kBlindAfter{1};
 constexpr std::chrono::seconds kClearAfter{10};
 constexpr std::chrono::seconds kSilentAfter{60};
 
-std::string causes_text(const KeyView& key) {
+constexpr std::chrono::seconds kStatusAfter{1};
+
+std::string causes_text(const Spell& spell) {
   std::string text;
-  if (!key.verdict.reasons.empty()) text += "; reasons: " + reasons_text(key.verdict);
-  if (std::ranges::count(key.verdict.reasons, Reason::bandwidth) != 0) {
-    text += fmt::format("; traffic: {}/s", format_bytes(key.verdict.bytes_per_second));
-  }
-  if (!key.clients.empty()) text += "; top client: " + top_client_text(key);
-  if (!key.advice.empty()) text += "; advice: " + key.advice;
+  if (!spell.reasons.empty()) text += "; reasons: " + reasons_text(spell.reasons);
+  // The line has given the rate of requests already.
+  for (const MeasureRow& row : kMeasures)
+    if (row.measure != kRequests && std::ranges::count(spell.reasons, row.measure, measure_of) != 0)
+      text += fmt::format("; {}: {}", row.name, row.text(spell.rates[row.measure]));
+  if (!spell.traffic.clients.empty())
+    text +=
+        "; top client: " + parts_text(spell.traffic.clients, spell.traffic.count, 1, Naming::real);
+  if (!spell.advice.empty()) text += "; advice: " + spell.advice;
   return text;
 }
 
+bool is_untroubled(Status status) { return status == Status::calm || status == Status::idle; }
+
 }  // namespace
+
+template <typename Value>
+bool ChangeLog::Settling<Value>::settles(Value value, WallTime now, std::chrono::seconds hold) {
+  if (std::exchange(latest, value) != value) since = now;
+  return now - since >= hold && std::exchange(logged, value) != value;
+}
 
 ChangeLog::ChangeLog(Naming naming, Sink sink) : naming_(naming), sink_(std::move(sink)) {}
 
 void ChangeLog::write(const Change& change) {
-  const KeyView& key = change.key;
-  const auto line = [&](std::string_view state, std::string_view details) {
-    return fmt::format("server {}: key \"{}\" {} at {}/s{}", change.server,
-                       display(key.name, naming_), state, format_count(change.qps), details);
+  const Spell& spell = *change.spell;
+  const auto say = [&](log::Level level, std::string_view news) {
+    // Its family's lines speak for it.
+    const bool covered = spell.family && !spell.was_finding;
+    sink_(covered ? log::Level::debug : level,
+          fmt::format("server {}: {} {}", change.server, subject_text(spell, naming_), news));
   };
-  if (change.to == Heat::hot) {
-    sink_(log::Level::warning, line("is hot", causes_text(key)));
-  } else if (change.from == Heat::hot) {
-    const double peak = key.verdict.peak_qps;
-    sink_(log::Level::info,
-          line("cooled, now", peak > 0 ? fmt::format("; peak: {}/s", format_count(peak)) : ""));
-  } else if (change.to == Heat::rising) {
-    sink_(log::Level::info, line("is rising", causes_text(key)));
+  const std::string rate = format_count(change.qps) + "/s";
+
+  if (spell.state == State::hot) {
+    say(log::Level::warning, fmt::format("is hot at {}{}", rate, causes_text(spell)));
+  } else if (spell.state == State::rising) {
+    say(log::Level::info, fmt::format("is rising at {}{}", rate, causes_text(spell)));
+  } else if (spell.end) {
+    say(log::Level::info, fmt::format("{}{}; peak: {}/s", ending_text(spell.state),
+                                      spell.state == State::unwatched ? "" : ", now at " + rate,
+                                      format_count(spell.peaks[kRequests])));
   } else {
-    sink_(log::Level::debug, line("is back to normal", ""));
+    say(log::Level::debug, "is back to normal at " + rate);
   }
 }
 
-void ChangeLog::watch_coverage(const Snapshot& snapshot) {
+void ChangeLog::watch(const Snapshot& snapshot) {
   // Rebuilt each time, so that servers which have gone are forgotten.
   std::map<std::string, Watch> watches;
   for (const ServerView& server : snapshot.servers) {
-    if (!server.up) continue;
     Watch& watch = watches[server.server] = watches_[server.server];
-    follow(watch, server, snapshot.taken);
+    follow_status(watch, server, snapshot.taken);
+    if (server.up) follow_coverage(watch, server, snapshot.taken);
   }
   watches_ = std::move(watches);
 }
 
-void ChangeLog::follow(Watch& watch, const ServerView& server, WallTime now) {
+void ChangeLog::follow_status(Watch& watch, const ServerView& server, WallTime now) {
+  // A quiet server goes back and forth between calm and idle, which is no news.
+  const Status status = is_untroubled(server.status) ? Status::calm : server.status;
+  const bool urgent = status <= Status::stalled;
+  if (watch.status.settles(status, now, urgent ? std::chrono::seconds(0) : kStatusAfter))
+    sink_(status == Status::stalled ? log::Level::warning : log::Level::info,
+          fmt::format("server {}: status: {}", server.server, name_of(server.status)));
+}
+
+void ChangeLog::follow_coverage(Watch& watch, const ServerView& server, WallTime now) {
   // A share that hovers at the limit must not write a line each time it crosses.
-  const double limit = watch.logged == Sight::blind ? kMaterialShare / 2 : kMaterialShare;
-  Sight sight = unseen_share(server) >= limit ? Sight::blind : Sight::clear;
-  if (saw_no_traffic(server)) sight = Sight::silent;
-  if (sight != watch.latest) {
-    watch.latest = sight;
-    watch.latest_since = now;
-  }
+  const double limit = watch.sight.logged == Sight::blind ? kMaterialShare / 2 : kMaterialShare;
+  Sight sight = server.coverage.unseen_share >= limit ? Sight::blind : Sight::clear;
+  if (server.saw_no_traffic()) sight = Sight::silent;
 
   std::chrono::seconds hold = kClearAfter;
   if (sight == Sight::blind) hold = kBlindAfter;
   if (sight == Sight::silent) hold = kSilentAfter;
-  if (sight == watch.logged || now - watch.latest_since < hold) return;
+  if (!watch.sight.settles(sight, now, hold)) return;
 
-  watch.logged = sight;
   const std::string news = sight == Sight::clear
                                ? "Its traffic is in full view again."
-                               : fmt::format("{}", fmt::join(blindness_warnings(server), " "));
+                               : fmt::format("{}", fmt::join(server.coverage_warnings, " "));
   sink_(sight == Sight::blind ? log::Level::warning : log::Level::info,
         fmt::format("server {}: {}", server.server, news));
 }

@@ -11,7 +11,7 @@
 
 namespace hotkeyd {
 
-// One log line when a key changes state, and one when a server turns blind or recovers.
+// One log line when a subject changes state, and when a server's status or coverage changes.
 class ChangeLog {
  public:
   using Sink = std::function<void(log::Level, std::string_view)>;
@@ -19,18 +19,27 @@ class ChangeLog {
   explicit ChangeLog(Naming naming, Sink sink = log::write);
 
   void write(const Change& change);
-  void watch_coverage(const Snapshot& snapshot);
+  void watch(const Snapshot& snapshot);
 
  private:
   enum class Sight : std::uint8_t { clear, blind, silent };
 
+  // A value is logged once it has held for a while.
+  template <typename Value>
+  struct Settling {
+    Value logged;
+    Value latest = logged;
+    WallTime since;
+
+    bool settles(Value value, WallTime now, std::chrono::seconds hold);
+  };
   struct Watch {
-    Sight logged = Sight::clear;
-    Sight latest = Sight::clear;
-    WallTime latest_since;
+    Settling<Status> status{Status::calm};
+    Settling<Sight> sight{Sight::clear};
   };
 
-  void follow(Watch& watch, const ServerView& server, WallTime now);
+  void follow_status(Watch& watch, const ServerView& server, WallTime now);
+  void follow_coverage(Watch& watch, const ServerView& server, WallTime now);
 
   Naming naming_;
   Sink sink_;

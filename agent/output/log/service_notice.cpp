@@ -8,7 +8,6 @@
 #include <string>
 
 #include "base/queued_writer.hpp"
-#include "output/report/blindness.hpp"
 
 namespace hotkeyd::service_notice {
 namespace {
@@ -29,19 +28,22 @@ void send(std::string notice) {
 }
 
 std::string status_line(const Snapshot& snapshot) {
+  const ServerView* worst = nullptr;
   int watched = 0;
   int partly_unseen = 0;
-  std::ptrdiff_t hot_keys = 0;
+  std::size_t hot_keys = 0;
   for (const ServerView& server : snapshot.servers) {
     if (!server.up) continue;
     ++watched;
-    if (server.uses_io_uring || unseen_share(server) >= kMaterialShare) ++partly_unseen;
-    hot_keys += std::ranges::count_if(server.spells, [](const Spell& spell) { return !spell.end; });
+    if (server.uses_io_uring || server.is_partly_unseen()) ++partly_unseen;
+    hot_keys += server.keys_that_are(State::hot);
+    if (!worst || trouble_of(server) > trouble_of(*worst)) worst = &server;
   }
-  if (watched == 0) return "No server found";
+  if (!worst) return "No server found";
   std::string line = fmt::format("Servers: {}", watched);
   if (hot_keys > 0 || partly_unseen == 0) line += fmt::format(", hot keys: {}", hot_keys);
   if (partly_unseen > 0) line += fmt::format(", with unseen traffic: {}", partly_unseen);
+  if (worst->status <= Status::hot) line += fmt::format("; status: {}", name_of(worst->status));
   return line;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace hotkeyd {
@@ -9,6 +10,7 @@ struct AgentFacts {
   std::string version;
   double cpu_seconds = 0;
   double resident_bytes = 0;
+  std::uint64_t dropped_log_lines = 0;
 };
 
 AgentFacts read_agent_facts();

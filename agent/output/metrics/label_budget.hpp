@@ -30,6 +30,9 @@ class LabelBudget {
   bool admit(const std::string& label, const std::string& value, Rank rank);
   bool admit_rate(const std::string& key, RateRank rank);
 
+  // Findings have a total of their own too, so that no crowd of keys can keep one out.
+  bool admit_finding(const std::string& subject);
+
   [[nodiscard]] std::uint64_t refusals() const { return refusals_; }
   [[nodiscard]] bool empty() const { return last_used_.empty(); }
 
@@ -40,6 +43,7 @@ class LabelBudget {
   std::map<std::string, SteadyTime> last_used_;  // by label=value
   std::deque<SteadyTime> admissions_;
   std::deque<SteadyTime> rate_admissions_;
+  std::deque<SteadyTime> finding_admissions_;
   std::uint64_t refusals_ = 0;
 };
 

@@ -11,6 +11,11 @@ struct Definition {
   std::string_view help;
 };
 
+inline constexpr Definition kStatus{"redis_hotkey_server_status",
+                                    "1 for the server's current status."};
+inline constexpr Definition kFinding{"redis_hotkey_finding",
+                                     "The finding's rank while it lasts; 1 is the worst."};
+
 inline constexpr Definition kKeyQps{"redis_hotkey_qps",
                                     "Requests a second for the key, over the window."};
 inline constexpr Definition kKeyShare{"redis_hotkey_share_ratio",
@@ -27,6 +32,8 @@ inline constexpr Definition kKeyHot{"redis_hotkey_hot",
                                     "1 while the key is confirmed hot for the reason."};
 inline constexpr Definition kKeyPeak{
     "redis_hotkey_peak_qps", "The peak rate of a hot spell, until two minutes after its end."};
+inline constexpr Definition kKeyEnded{
+    "redis_hotkey_ended", "1 for two minutes after the key's spell has ended in that state."};
 inline constexpr Definition kKeyClient{"redis_hotkey_key_client_qps",
                                        "Requests a second for a hot key from a client address."};
 inline constexpr Definition kKeyClientName{
@@ -57,6 +64,9 @@ inline constexpr Definition kHotKeys{"redis_hotkey_hot_keys",
                                      "Keys that are hot now, with or without series of their own."};
 inline constexpr Definition kSpells{"redis_hotkey_spells_total",
                                     "Times that a key was confirmed hot."};
+inline constexpr Definition kStalled{
+    "redis_hotkey_server_stalled_seconds_total",
+    "Time in which the server answered nobody, in stalls of a second or more."};
 inline constexpr Definition kReplyBytes{"redis_hotkey_reply_bytes_total",
                                         "Bytes of replies to clients."};
 inline constexpr Definition kServerCpu{"redis_hotkey_server_cpu_ratio",
@@ -64,6 +74,8 @@ inline constexpr Definition kServerCpu{"redis_hotkey_server_cpu_ratio",
 
 inline constexpr Definition kServerUp{"hotkeyd_server_up",
                                       "1 while the server is watched, 0 once it has exited."};
+inline constexpr Definition kLastExit{"hotkeyd_server_last_exit_timestamp_seconds",
+                                      "When the server last exited, if it has."};
 inline constexpr Definition kSampleRatio{
     "hotkeyd_sample_ratio", "The share of commands that was sampled, over the window."};
 inline constexpr Definition kUnseen{
@@ -91,6 +103,11 @@ inline constexpr Definition kSlowdown{
 inline constexpr Definition kPaused{"hotkeyd_paused",
                                     "1 while the agent has paused to stay within its budget."};
 inline constexpr Definition kPauses{"hotkeyd_pauses_total", "Times that the agent has paused."};
+inline constexpr Definition kOutputFailing{"hotkeyd_output_failing",
+                                           "1 while the feed or the history cannot be written."};
+inline constexpr Definition kDroppedLines{
+    "hotkeyd_log_dropped_lines_total",
+    "Log lines left out, as they came too fast or nobody read them."};
 inline constexpr Definition kAgentCpu{"hotkeyd_cpu_seconds_total",
                                       "CPU time that the agent's process has used."};
 inline constexpr Definition kAgentMemory{"hotkeyd_resident_memory_bytes",

@@ -30,6 +30,9 @@ class SnapshotCollectable : public prometheus::Collectable {
     series.add(metric::kSlowdown, {}, restraint.slowdown);
     series.add(metric::kPaused, {}, restraint.paused ? 1 : 0);
     series.add(metric::kPauses, {}, static_cast<double>(restraint.pauses));
+    for (const auto& [output, failing] : snapshot_->failing)
+      series.add(metric::kOutputFailing, {{"output", output}}, failing ? 1 : 0);
+    series.add(metric::kDroppedLines, {}, static_cast<double>(agent_->dropped_log_lines));
     series.add(metric::kBuild, {{"version", agent_->version}, {"hook", snapshot_->hook}}, 1);
     series.add(metric::kAgentCpu, {}, agent_->cpu_seconds);
     series.add(metric::kAgentMemory, {}, agent_->resident_bytes);

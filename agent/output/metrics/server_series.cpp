@@ -5,8 +5,7 @@
 #include <span>
 
 #include "names/masking.hpp"
-#include "output/report/blindness.hpp"
-#include "output/report/figures.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -30,7 +29,7 @@ Labels with(Labels labels, std::string name, std::string value) {
 }
 
 // The parts of a key that are worth a series. They are ordered, so these come first.
-std::span<const Part> leading(const std::vector<Part>& parts, const KeyView& key) {
+std::span<const Part> leading(const std::vector<Part>& parts, const Traffic& key) {
   std::size_t size = 0;
   while (size < std::min(parts.size(), kPartsOfAKey) &&
          parts[size].count >= kLeastShareOfAKey * key.count) {
@@ -48,31 +47,50 @@ class ServerSeries {
         budget_(&budget),
         labels_{{"server", server.server}} {}
 
-  void add_spells() {
-    for (const Spell& spell : server_->spells) {
-      if (const auto labels = admit(labels_, "key", display(spell.key.name, naming_), Rank::hot)) {
-        series_->add(metric::kKeyPeak, *labels, spell.key.verdict.peak_qps);
+  void add_verdict() {
+    series_->add(metric::kStatus, with(labels_, "status", std::string(name_of(server_->status))),
+                 1);
+    if (server_->last_exit)
+      series_->add(metric::kLastExit, labels_, seconds_between({}, *server_->last_exit));
+    for (double rank = 1; const SpellPtr& finding : server_->findings) {
+      const std::string kind(name_of(finding->kind));
+      const std::string name = display(finding->name, naming_);
+      if (!finding->end && budget_->admit_finding(kind + ' ' + name)) {
+        const Labels labels = with(with(labels_, "kind", kind), "name", name);
+        for (const Reason reason : finding->reasons)
+          series_->add(metric::kFinding, with(labels, "reason", std::string(name_of(reason))),
+                       rank);
       }
+      ++rank;
     }
   }
 
-  void add_hot_keys() {
-    for (const KeyView* key : keys_by_score(*server_, Heat::hot)) {
-      const auto labels = admit(labels_, "key", display(key->name, naming_), Rank::hot);
+  // In the order of the spells, so the worst come first.
+  void add_spells() {
+    std::map<std::uint64_t, const KeyView*> rows;
+    for (const KeyView& key : server_->keys) rows[key.name.id] = &key;
+    std::set<std::uint64_t> told;
+    for (const SpellPtr& spell : server_->spells) {
+      if (spell->kind != Kind::key || !told.insert(spell->name.id).second) continue;
+      // A family's keys must not use up the places of other findings.
+      const auto labels = admit(labels_, "key", display(spell->name, naming_),
+                                spell->family ? Rank::evidence : Rank::hot);
       if (!labels) continue;
-      add_key_figures(*key, *labels);
-      for (const Reason reason : key->verdict.reasons) {
-        series_->add(metric::kKeyHot, with(*labels, "reason", std::string(name_of(reason))), 1);
-      }
-      add_key_breakdowns(*key, *labels);
+      const auto row = rows.find(spell->name.id);
+      series_->add(metric::kKeyPeak, *labels, spell->peaks[kRequests]);
+      if (spell->end)
+        series_->add(metric::kKeyEnded, with(*labels, "state", std::string(name_of(spell->state))),
+                     1);
+      if (server_->up && row != rows.end() && row->second->state == State::hot)
+        add_hot_key(*row->second, *labels);
     }
   }
 
   void add_busy_keys() {
     for (const KeyView& key : server_->keys) {
-      const bool busy = key.verdict.heat == Heat::rising || key.qps_at_least >= kBusyQps ||
-                        bytes_per_second(key, *server_) >= kBusyBytesPerSecond;
-      if (!busy || key.verdict.heat == Heat::hot) continue;
+      const bool busy = key.state == State::rising || key.qps_at_least >= kBusyQps ||
+                        bytes_per_second(key) >= kBusyBytesPerSecond;
+      if (!busy || key.state == State::hot) continue;
       if (const auto labels = admit(labels_, "key", display(key.name, naming_), Rank::busy)) {
         add_key_figures(key, *labels);
       }
@@ -124,11 +142,11 @@ class ServerSeries {
   }
 
   void add_gauges() {
-    const auto hot_keys = static_cast<double>(keys_by_score(*server_, Heat::hot).size());
+    const auto hot_keys = static_cast<double>(server_->keys_that_are(State::hot));
     series_->add(metric::kHotKeys, labels_, hot_keys);
     series_->add(metric::kServerCpu, labels_, server_->cpu_share);
     series_->add(metric::kSampleRatio, labels_, server_->coverage.sample_ratio);
-    series_->add(metric::kUnseen, labels_, unseen_share(*server_));
+    series_->add(metric::kUnseen, labels_, server_->coverage.unseen_share);
   }
 
   void add_totals() {
@@ -139,6 +157,7 @@ class ServerSeries {
     // So that the metric exists before any traffic. A real count, added above, wins.
     series_->add(metric::kCommands, with(labels_, "command", "other"), 0);
     series_->add(metric::kSpells, labels_, static_cast<double>(totals.hot_spells));
+    series_->add(metric::kStalled, labels_, totals.stalled_seconds);
     series_->add(metric::kReplyBytes, labels_, std::round(totals.bytes_out));
     series_->add(metric::kParsed, labels_, std::round(totals.coverage.parsed_bytes));
     series_->add(metric::kUnparsed, labels_, std::round(totals.coverage.unparsed_bytes));
@@ -171,26 +190,33 @@ class ServerSeries {
     series_->add(metric::kKeyBytes, with(labels, "direction", "in"), rate(key.bytes_in));
     series_->add(metric::kKeyBytes, with(labels, "direction", "out"), rate(key.bytes_out));
     if (key.lookups > 0) series_->add(metric::kKeyMisses, labels, key.misses / key.lookups);
-    if (key.verdict.heat != Heat::normal)
-      series_->add(metric::kKeyScore, labels, key.verdict.score);
+    if (key.state != State::normal) series_->add(metric::kKeyScore, labels, key.spell->score);
   }
 
-  void add_key_breakdowns(const KeyView& key, const Labels& key_labels) {
+  void add_hot_key(const KeyView& key, const Labels& key_labels) {
+    add_key_figures(key, key_labels);
+    for (const Reason reason : key.spell->reasons)
+      series_->add(metric::kKeyHot, with(key_labels, "reason", std::string(name_of(reason))), 1);
+
+    const Traffic& traffic = key.spell->traffic;
+    const auto rate_of = [&](const Part& part) {
+      return key.spell->rates[kRequests] * ratio(part.count, traffic.count);
+    };
     const auto add = [&](const metric::Definition& definition, const std::string& label,
                          const std::vector<Part>& parts, Naming naming) {
-      for (const Part& part : leading(parts, key)) {
+      for (const Part& part : leading(parts, traffic)) {
         const auto labels =
             admit(key_labels, label, display_text(part.name, naming), Rank::evidence);
-        if (labels) series_->add(definition, *labels, rate(part.count));
+        if (labels) series_->add(definition, *labels, rate_of(part));
       }
     };
-    add(metric::kKeyClient, "client", key.clients, Naming::real);
-    add(metric::kKeyClientName, "client_name", key.client_names, naming_);
-    add(metric::kKeyDatabase, "database", key.databases, Naming::real);
+    add(metric::kKeyClient, "client", traffic.clients, Naming::real);
+    add(metric::kKeyClientName, "client_name", traffic.client_names, naming_);
+    add(metric::kKeyDatabase, "database", traffic.databases, Naming::real);
     // Command names come from a fixed table, so they need no budget.
-    for (const Part& command : leading(key.commands, key)) {
+    for (const Part& command : leading(traffic.commands, traffic)) {
       series_->add(metric::kKeyCommand, with(key_labels, "command", escape(command.name)),
-                   rate(command.count));
+                   rate_of(command));
     }
   }
 
@@ -209,7 +235,7 @@ void add_server_series(SeriesSet& series, const ServerView& server, Naming namin
   ServerSeries writer(series, server, naming, budget);
   // The most urgent come first, since the budget may run out. A server that has exited has no
   // rates.
-  if (server.up) writer.add_hot_keys();
+  writer.add_verdict();
   writer.add_spells();
   if (server.up) {
     writer.add_rankings();

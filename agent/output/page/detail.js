@@ -40,7 +40,8 @@ function showDetail(view, selected) {
   const title = element("h2", {}, nameText(selected));
   const key = view.keys.find((row) => row.key === selected);
   if (!key) return show("detail", title, note("This key is not among the busiest now."));
-  const since = key.onset && ` ${hotPeriod(key, view)}`;
+  const spell = view.spells.find(({ kind, name }) => kind === "key" && name === selected);
+  const since = key.state === "hot" && spell && ` ${spellTime(spell, view)}`;
   show(
     "detail",
     title,

@@ -7,7 +7,6 @@ function asRecorded(spell, view) {
     server: view.server,
     start: spell.onset,
     seconds: (Date.parse(spell.end ?? view.taken) - Date.parse(spell.onset)) / 1000,
-    state: spell.end ? "cooled" : "hot",
     clients: ranked(spell.clients).map(([address]) => ({ address })),
   };
 }
@@ -15,17 +14,20 @@ function asRecorded(spell, view) {
 /** @param {PastSpell} spell */
 function lasted({ state, seconds }) {
   if (state === "hot") return badge("hot", `${duration(seconds)}, still hot`);
+  if (state === "usual") return `${duration(seconds)}, then the usual level`;
   return state === "unwatched" ? `at least ${duration(seconds)}` : duration(seconds);
 }
 
 /** @param {View | undefined} view @param {PastSpell[]} recorded @param {string} remark */
 function showHistory(view, recorded, remark) {
-  const recent = view?.spells.map((spell) => asRecorded(spell, view)) ?? [];
+  const recent =
+    view?.spells.filter((spell) => !spell.family).map((spell) => asRecorded(spell, view)) ?? [];
   /** @param {PastSpell} old @param {PastSpell} spell */
   const repeats = (old, spell) =>
     old.server === spell.server &&
-    old.key === spell.key &&
-    old.state !== "unwatched" &&
+    old.kind === spell.kind &&
+    old.name === spell.name &&
+    (old.state !== "unwatched" || spell.state === "unwatched") &&
     Date.parse(old.end ?? spell.end ?? view?.taken ?? "") >= Date.parse(spell.start);
   const spells = [
     ...recent,
@@ -35,7 +37,7 @@ function showHistory(view, recorded, remark) {
 
   /** @type {Column<PastSpell>[]} */
   const columns = [
-    { title: "Key", cell: (spell) => nameText(spell.key) },
+    { title: "Key", cell: subjectText },
     { title: "Server", cell: (spell) => spell.server },
     { title: "Began", cell: (spell) => dateAndClock(spell.start) },
     { title: "Lasted", cell: lasted },

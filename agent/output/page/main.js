@@ -33,15 +33,14 @@ async function ask(path) {
   return response.json();
 }
 
-/** The reader's choice, else the hottest; on a tie, the one on show. @param {Overview} overview */
+/** The reader's choice, else the most troubled; on a tie, the one on show. @param {Overview} overview */
 function serverToShow({ servers }) {
   /** @param {Overview["servers"][number]} entry */
   const claim = (entry) =>
-    (entry.server === state.server ? 8 : 0) +
-    (entry.hot_keys > 0 ? 4 : 0) +
-    (entry.up ? 2 : 0) +
-    (entry.server === state.view?.server ? 1 : 0);
-  return [...servers].sort((a, b) => claim(b) - claim(a) || b.hot_keys - a.hot_keys).at(0)?.server;
+    entry.server === state.server
+      ? Infinity
+      : 2 * entry.trouble + (entry.server === state.view?.server ? 1 : 0);
+  return [...servers].sort((a, b) => claim(b) - claim(a)).at(0)?.server;
 }
 
 /** @param {string | undefined} server @returns {Promise<View | undefined>} */
@@ -73,7 +72,7 @@ function render() {
     return;
   }
   /** @type {HTMLSelectElement} */ (byId("servers")).value = view.server;
-  const selected = state.key ?? (hotKeys(view).at(0) ?? view.keys.at(0))?.key;
+  const selected = state.key ?? view.findings.at(0)?.keys.at(0) ?? view.keys.at(0)?.key;
   showTiles(view);
   showPlot(view, state, selected);
   showRankings(view, state.tab, selected);

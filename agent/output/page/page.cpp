@@ -71,7 +71,7 @@ std::string saved_page(const Snapshot& snapshot, Naming naming) {
   for (const ServerView& server : snapshot.servers) {
     views.push_back(json_server_view(snapshot, server, naming));
   }
-  return document(fmt::format(R"({{"overview":{},"views":[{}]}})", json_overview(snapshot),
+  return document(fmt::format(R"({{"overview":{},"views":[{}]}})", json_overview(snapshot, naming),
                               fmt::join(views, ",")),
                   "none");
 }

@@ -53,6 +53,11 @@ function countTable(title, counts, total, view) {
   return shareTable(title, rows, view);
 }
 
+/** @param {View} view @param {string} kind @param {string} name */
+function findingFlag(view, kind, name) {
+  return view.findings.some((finding) => finding.kind === kind && finding.name === name) && "hot";
+}
+
 /** @type {Record<string, (view: View, selected: string | undefined) => HTMLElement | false>} */
 const TABS = {
   Keys: (view, selected) => keyTable(view.keys, view, selected),
@@ -65,14 +70,22 @@ const TABS = {
   Patterns: (view) =>
     shareTable(
       "Pattern",
-      view.patterns.map((row) => ({ ...row, name: row.pattern, flag: row.dominant && "dominant" })),
+      view.patterns.map((row) => ({
+        ...row,
+        name: row.pattern,
+        flag: findingFlag(view, "family", row.pattern),
+      })),
       view,
     ),
   Clients: (view) => countTable("Client", view.clients, view.commands, view),
   Slots: (view) =>
     shareTable(
       "Slot",
-      view.slots.map((row) => ({ ...row, name: `${row.slot}`, flag: row.hot && "hot" })),
+      view.slots.map((row) => ({
+        ...row,
+        name: `${row.slot}`,
+        flag: findingFlag(view, "slot", `${row.slot}`),
+      })),
       view,
     ),
   Commands: (view) => countTable("Command", view.command_mix, view.commands, view),

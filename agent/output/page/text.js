@@ -53,11 +53,6 @@ function zone(time) {
   return new Date(time).toLocaleTimeString("en-GB", { timeZoneName: "short" }).split(" ").pop();
 }
 
-/** @param {number} count @param {string} noun */
-function counted(count, noun) {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Largest first: JavaScript reorders names that look like numbers. @param {Counts} counts */
 function ranked(counts) {
   return Object.entries(counts).sort((a, b) => b[1] - a[1]);

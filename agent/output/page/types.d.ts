@@ -4,10 +4,12 @@ declare const Chart: typeof import("chart.js").Chart;
 
 type Counts = Record<string, number>;
 
+type Status = "exited" | "stalled" | "strained" | "hot" | "blind" | "idle" | "calm";
+
 interface Overview {
   taken: string;
   warnings: string[];
-  servers: { server: string; up: boolean; hot_keys: number; unseen: boolean }[];
+  servers: { server: string; status: Status; trouble: number }[];
 }
 
 interface Key {
@@ -27,11 +29,6 @@ interface Key {
   reply_seconds: number | null;
   slot: number | null;
   state: "normal" | "rising" | "hot";
-  reasons: string[];
-  score?: number;
-  onset?: string;
-  verdict_qps?: number;
-  verdict_bytes_per_second?: number;
   advice?: string;
   commands: Counts;
   clients: Counts;
@@ -43,12 +40,18 @@ interface PastSpell extends Omit<Spell, "onset" | "clients"> {
   server: string;
   start: string;
   seconds: number;
-  state: "hot" | "cooled" | "unwatched";
   clients: { address: string }[];
 }
 
 interface Spell {
-  key: string;
+  kind: string;
+  name: string;
+  state: "hot" | "cooled" | "usual" | "unwatched";
+  family: string | null;
+  keys: string[];
+  figures: string;
+  count: number;
+  since_before: boolean;
   reasons: string[];
   onset: string;
   end: string | null;
@@ -69,7 +72,9 @@ interface View {
   server: string;
   pid: number;
   program: string;
-  up: boolean;
+  status: Status;
+  headline: string;
+  findings: Spell[];
   seconds: number;
   commands: number;
   bytes_in: number;
@@ -78,8 +83,8 @@ interface View {
   coverage: { sample_ratio: number };
   warnings: string[];
   keys: Key[];
-  patterns: { pattern: string; count: number; share: number; dominant: boolean }[];
-  slots: { slot: number; count: number; share: number; hot: boolean }[];
+  patterns: { pattern: string; count: number; share: number }[];
+  slots: { slot: number; count: number; share: number }[];
   command_mix: Counts;
   clients: Counts;
   spells: Spell[];

@@ -1,81 +1,62 @@
 // The top of the page: what is wrong, and whether the view can be trusted.
 
-/** Worst first. @param {View} view */
-function hotKeys(view) {
-  return view.keys
-    .filter((key) => key.state === "hot")
-    .sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
+const FINDINGS_SHOWN = 3;
+
+/** @type {Record<Status, string>} */
+const TONES = {
+  exited: "warn",
+  stalled: "bad",
+  strained: "bad",
+  hot: "bad",
+  blind: "warn",
+  idle: "warn",
+  calm: "good",
+};
+
+/** @type {Record<string, string>} */
+const ENDINGS = { cooled: "cooled", usual: "became the usual level", unwatched: "went unwatched" };
+
+/** @param {Spell} spell @param {View} view */
+function spellTime({ onset, since_before, end, state }, view) {
+  const from = `${since_before ? "before " : ""}${clock(onset)}`;
+  const length = timeBetween(onset, end ?? view.taken);
+  return end
+    ? `from ${from} to ${clock(end)} (${length}), when it ${ENDINGS[state]}`
+    : `since ${from} (${length})`;
 }
 
-/** A --duration run still flags a key that has cooled. @param {Key} key @param {View} view */
-function hotPeriod(key, view) {
-  const onset = key.onset ?? view.taken;
-  const end = key.state === "hot" && view.spells.find((spell) => spell.key === key.key)?.end;
-  const period = end ? `from ${clock(onset)} to ${clock(end)}` : `since ${clock(onset)}`;
-  return `${period} (${timeBetween(onset, end || view.taken)})`;
-}
-
-/** @param {Key} key @param {View} view */
-function hotSummary(key, view) {
-  const [client] = ranked(key.clients);
+/** @param {Spell} spell @param {View} view */
+function spellSummary(spell, view) {
+  const [client] = ranked(spell.clients);
   return [
-    `${amount(key.verdict_qps ?? key.qps)} requests/s while hot`,
-    `${bytes(key.verdict_bytes_per_second ?? 0)}/s`,
-    `hot by ${key.reasons.join(" and ")} ${hotPeriod(key, view)}`,
-    client && `${percent(ratio(client[1], key.count))} from ${client[0]}`,
+    `${spell.figures} while hot`,
+    `hot by ${spell.reasons.join(" and ")} ${spellTime(spell, view)}`,
+    client && spell.count > 0 && `${percent(ratio(client[1], spell.count))} from ${client[0]}`,
   ]
     .filter(Boolean)
     .join(" · ");
 }
 
-/** @param {View} view @returns {{tone: string, headline: string, lines: Child[][]}} */
-function judge(view) {
-  const hot = hotKeys(view);
-  const slot = view.slots.find((row) => row.hot);
-  const pattern = view.patterns.find((row) => row.dominant);
-  const rising = view.keys.find((key) => key.state === "rising");
-  /** @type {(tone: string, headline: string, ...lines: Child[][]) => ReturnType<typeof judge>} */
-  const say = (tone, headline, ...lines) => ({ tone, headline, lines });
+/** @param {{kind: string, name: string}} subject */
+function subjectText({ kind, name }) {
+  return [nameText(name), kind !== "key" && element("span", { class: "quiet" }, ` (${kind})`)];
+}
 
-  if (!view.up) return say("warn", `Server ${view.server} has exited`);
-  if (hot.length > 0) {
-    const lines = hot
-      .slice(0, 3)
-      .map((key) => [
-        keyButton(key.key),
-        element("span", { class: "figures quiet" }, hotSummary(key, view)),
-        element("span", { class: "advice" }, key.advice),
-      ]);
-    return say("bad", `${counted(hot.length, "hot key")} on ${view.server}`, ...lines);
-  }
-  if (slot) {
-    return say("bad", `Slot ${slot.slot} is hot on ${view.server}`, [
-      `It takes ${percent(slot.share)} of the accesses, though no single key is hot.`,
+/** The findings; without any, what has just ended or is rising. @param {View} view @returns {Child[][]} */
+function verdictLines(view) {
+  const ended = view.spells.filter((spell) => spell.end && !spell.family);
+  const spells = view.findings.length > 0 ? view.findings : ended;
+  const lines = spells
+    .slice(0, FINDINGS_SHOWN)
+    .map((spell) => [
+      ...(spell.kind === "key" ? [keyButton(spell.name)] : subjectText(spell)),
+      element("span", { class: "figures quiet" }, spellSummary(spell, view)),
+      element("span", { class: "advice" }, spell.advice),
     ]);
-  }
-  if (view.spells.length > 0) {
-    const lines = view.spells
-      .slice(0, 3)
-      .map(({ key, onset, end, peak_qps }) => [
-        keyButton(key),
-        ` was hot from ${clock(onset)} to ${clock(end ?? view.taken)}, at up to ${amount(peak_qps)} requests/s.`,
-      ]);
-    return say(
-      "warn",
-      `${counted(view.spells.length, "hot spell")} just ended on ${view.server}`,
-      ...lines,
-    );
-  }
-  if (rising) return say("warn", `A key is rising on ${view.server}`, [keyButton(rising.key)]);
-  if (view.warnings.length > 0)
-    return say("warn", `Cannot tell whether ${view.server} has hot keys`);
-  if (pattern) {
-    return say("warn", `No hot key on ${view.server}, but one pattern dominates`, [
-      nameText(pattern.pattern),
-      ` takes ${percent(pattern.share)} of the accesses.`,
-    ]);
-  }
-  return say("good", `No hot keys on ${view.server}`);
+  const rising = view.keys.find((key) => key.state === "rising");
+  return rising && view.findings.length === 0
+    ? [[keyButton(rising.key), " is rising."], ...lines]
+    : lines;
 }
 
 /** @param {View} view */
@@ -99,16 +80,19 @@ function trust(view) {
 
 /** @param {Overview["servers"][number]} server */
 function serverLabel(server) {
-  if (!server.up) return `${server.server}: exited`;
-  if (server.hot_keys > 0) return `${server.server}: ${counted(server.hot_keys, "hot key")}`;
-  return server.unseen ? `${server.server}: not fully seen` : server.server;
+  return isTroubled(server) ? `${server.server}: ${server.status}` : server.server;
+}
+
+/** @param {Overview["servers"][number]} server */
+function isTroubled({ status }) {
+  return status !== "calm" && status !== "idle";
 }
 
 /** One server's calm must not hide another's trouble. @param {Overview} overview @param {View} view */
 function elsewhere(overview, view) {
   const troubled = overview.servers
-    .filter((other) => other.server !== view.server && (other.hot_keys > 0 || other.unseen))
-    .sort((a, b) => b.hot_keys - a.hot_keys);
+    .filter((other) => other.server !== view.server && isTroubled(other))
+    .sort((a, b) => b.trouble - a.trouble);
   const buttons = troubled
     .slice(0, 8)
     .map((other) => choice("server", other.server, serverLabel(other), false));
@@ -122,7 +106,11 @@ function elsewhere(overview, view) {
 /** @param {Overview} overview @param {View | undefined} view */
 function showVerdict(overview, view) {
   const { tone, headline, lines } = view
-    ? judge(view)
+    ? {
+        tone: TONES[view.status],
+        headline: `${view.headline} on ${view.server}`,
+        lines: verdictLines(view),
+      }
     : { tone: "warn", headline: "No server is being watched", lines: [overview.warnings] };
   document.title = `${headline} · hotkeyd`;
   const paragraphs = lines.map((line) => element("p", {}, ...line));
@@ -131,7 +119,7 @@ function showVerdict(overview, view) {
     "verdict",
     element(
       "section",
-      { class: `card ${tone}` },
+      { class: `card ${tone}`, "data-status": view?.status ?? "" },
       element("h1", {}, headline),
       ...paragraphs,
       ...context,

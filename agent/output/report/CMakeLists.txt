@@ -1,1 +1,1 @@
-hotkeyd_stage(report hotkeyd_model nlohmann_json::nlohmann_json)
+hotkeyd_stage(report hotkeyd_model nlohmann_json::nlohmann_json absl::strings)

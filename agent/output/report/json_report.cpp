@@ -2,56 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "names/masking.hpp"
-#include "output/report/blindness.hpp"
-#include "output/report/figures.hpp"
+#include "output/report/spell_json.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int kSchema = 1;
 
-std::int64_t whole(double count) { return std::llround(count); }
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <typename Item, typename Render>
-Json array_of(const std::vector<Item>& items, Render render) {
-  Json array = Json::array();
-  for (const Item& item : items) array.push_back(render(item));
-  return array;
-}
-
-// Only names that a user chose need masking; addresses, commands and numbers do not.
-Json breakdown(const std::vector<Part>& parts, Naming naming = Naming::real) {
-  Json object = Json::object();
-  for (const Part& part : parts) object[display_text(part.name, naming)] = whole(part.count);
-  return object;
-}
-
-Json reasons_json(const Verdict& verdict) {
-  return array_of(verdict.reasons, [](Reason reason) { return name_of(reason); });
-}
-
-void add_verdict(Json& object, const KeyView& key) {
-  object["score"] = key.verdict.score;
-  object["onset"] = rfc3339(key.verdict.onset);
-  object["verdict_qps"] = key.verdict.qps;
-  object["verdict_bytes_per_second"] = key.verdict.bytes_per_second;
-  object["peak_qps"] = key.verdict.peak_qps;
-  object["peak_bytes_per_second"] = key.verdict.peak_bytes_per_second;
-  object["advice"] = key.advice;
+void add_verdict(Json& object, const Spell& spell) {
+  object["score"] = spell.score;
+  object["onset"] = rfc3339(spell.onset);
+  add_rates(object, "verdict_", spell.rates);
+  add_rates(object, "peak_", spell.peaks);
+  object["advice"] = spell.advice;
 }
 
 Json key_json(const KeyView& key, Naming naming) {
-  const bool hot = key.verdict.heat == Heat::hot;
+  const bool hot = key.state == State::hot;
   Json object;
   object["key"] = display(key.name, naming);
   object["count"] = whole(key.count);
@@ -69,24 +38,14 @@ Json key_json(const KeyView& key, Naming naming) {
   object["largest_reply_bytes"] = key.largest_reply;
   object["reply_seconds"] = or_null(key.reply_seconds);
   object["slot"] = or_null(key.slot);
-  object["state"] = name_of(key.verdict.heat);
+  object["state"] = name_of(key.state);
   object["hot"] = hot;
-  object["reasons"] = hot ? reasons_json(key.verdict) : Json::array();
-  if (key.verdict.heat != Heat::normal) add_verdict(object, key);
+  object["reasons"] = hot ? reasons_json(key.spell->reasons) : Json::array();
+  if (key.state != State::normal) add_verdict(object, *key.spell);
   object["commands"] = breakdown(key.commands);
   object["clients"] = breakdown(key.clients);
   object["client_names"] = breakdown(key.client_names, naming);
   object["databases"] = breakdown(key.databases);
-  return object;
-}
-
-Json spell_json(const Spell& spell, Naming naming) {
-  Json object;
-  object["key"] = display(spell.key.name, naming);
-  object["reasons"] = reasons_json(spell.key.verdict);
-  add_verdict(object, spell.key);
-  object["end"] = spell.end ? Json(rfc3339(*spell.end)) : Json();
-  object["clients"] = breakdown(spell.key.clients);
   return object;
 }
 
@@ -112,7 +71,7 @@ Json coverage_json(const ServerView& server) {
   const Coverage& coverage = server.coverage;
   Json object;
   object["sample_ratio"] = coverage.sample_ratio;
-  object["unseen_ratio"] = unseen_share(server);
+  object["unseen_ratio"] = server.coverage.unseen_share;
   object["parsed_bytes"] = whole(coverage.parsed_bytes);
   object["lost_samples"] = whole(coverage.lost_samples);
   object["unparsed_bytes"] = whole(coverage.unparsed_bytes);
@@ -128,20 +87,29 @@ Json server_json(const ServerView& server, Naming naming) {
   object["pid"] = server.pid;
   object["program"] = server.program;
   object["up"] = server.up;
+  object["cluster"] = server.cluster;
+  object["last_exit"] = server.last_exit ? Json(rfc3339(*server.last_exit)) : Json();
+  object["status"] = name_of(server.status);
+  object["headline"] = headline(server, naming);
+  object["findings"] = array_of(server.findings, [&](const SpellPtr& spell) {
+    Json finding = spell_json(*spell, naming);
+    finding["reasons"] = reasons_json(spell->reasons);
+    return finding;
+  });
   object["seconds"] = server.seconds;
   object["commands"] = whole(server.commands);
   object["bytes_in"] = whole(server.bytes_in);
   object["bytes_out"] = whole(server.bytes_out);
   object["cpu_share"] = server.cpu_share;
   object["coverage"] = coverage_json(server);
-  object["warnings"] = blindness_warnings(server);
+  object["warnings"] = warnings_of(server);
   object["keys"] = array_of(server.keys, [&](const KeyView& key) { return key_json(key, naming); });
   object["patterns"] = array_of(server.patterns, pattern_json);
   object["slots"] = array_of(server.slots, slot_json);
   object["command_mix"] = breakdown(server.command_mix);
   object["clients"] = breakdown(server.clients);
   object["spells"] =
-      array_of(server.spells, [&](const Spell& spell) { return spell_json(spell, naming); });
+      array_of(server.spells, [&](const SpellPtr& spell) { return spell_json(*spell, naming); });
   return object;
 }
 
@@ -149,13 +117,15 @@ Json snapshot_warnings(const Snapshot& snapshot) {
   return snapshot.servers.empty() ? Json::array({kNoServers}) : Json::array();
 }
 
-Json summary_json(const ServerView& server) {
+Json summary_json(const ServerView& server, Naming naming) {
   Json object;
   object["server"] = server.server;
   object["up"] = server.up;
-  object["hot_keys"] = std::ranges::count_if(
-      server.keys, [](const KeyView& key) { return key.verdict.heat == Heat::hot; });
-  object["unseen"] = unseen_share(server) >= kMaterialShare;
+  object["status"] = name_of(server.status);
+  object["headline"] = headline(server, naming);
+  object["trouble"] = trouble_of(server).first;
+  object["hot_keys"] = server.keys_that_are(State::hot);
+  object["unseen"] = server.is_partly_unseen();
   return object;
 }
 
@@ -182,12 +152,13 @@ std::string json_report(const Snapshot& snapshot, Naming naming) {
   return report.dump(2) + '\n';
 }
 
-std::string json_overview(const Snapshot& snapshot) {
+std::string json_overview(const Snapshot& snapshot, Naming naming) {
   Json overview;
   overview["schema"] = kSchema;
   overview["taken"] = rfc3339(snapshot.taken);
   overview["warnings"] = snapshot_warnings(snapshot);
-  overview["servers"] = array_of(snapshot.servers, summary_json);
+  overview["servers"] = array_of(
+      snapshot.servers, [&](const ServerView& server) { return summary_json(server, naming); });
   return overview.dump();
 }
 

@@ -10,7 +10,7 @@ namespace hotkeyd {
 std::string json_report(const Snapshot& snapshot, Naming naming);
 
 // What the page polls (docs/page.md): a line about each server, and all about one, with its rates.
-std::string json_overview(const Snapshot& snapshot);
+std::string json_overview(const Snapshot& snapshot, Naming naming);
 std::string json_server_view(const Snapshot& snapshot, const ServerView& server, Naming naming);
 
 }  // namespace hotkeyd

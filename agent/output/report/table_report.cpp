@@ -1,5 +1,6 @@
 #include "output/report/table_report.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,9 +8,8 @@
 
 #include "base/units.hpp"
 #include "names/masking.hpp"
-#include "output/report/blindness.hpp"
-#include "output/report/figures.hpp"
 #include "output/report/text_layout.hpp"
+#include "output/report/words.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -30,10 +30,11 @@ std::string percent_cell(double part, double whole) {
 
 std::string bytes_cell(double bytes) { return bytes > 0 ? format_bytes(bytes) : ""; }
 
-std::string header(const ServerView& server) {
+std::string header(const ServerView& server, Naming naming) {
   const Coverage& coverage = server.coverage;
   std::string text = fmt::format("Server {} (pid {}{}), over {:.1f} s\n", server.server, server.pid,
                                  server.up ? "" : ", exited", server.seconds);
+  text += fmt::format("  Status    {}: {}.\n", name_of(server.status), headline(server, naming));
   text += fmt::format("  Load      {} commands/s, {}/s in, {}/s out, {} of a core\n",
                       format_count(ratio(server.commands, server.seconds)),
                       format_bytes(ratio(server.bytes_in, server.seconds)),
@@ -41,13 +42,13 @@ std::string header(const ServerView& server) {
                       format_percent(server.cpu_share));
   text += fmt::format("  Coverage  {} sampled{}, {} unseen", format_percent(coverage.sample_ratio),
                       coverage.sample_ratio < 1 ? " (figures are estimates)" : "",
-                      format_percent(unseen_share(server)));
+                      format_percent(server.coverage.unseen_share));
   if (coverage.unpaired_replies > 0) {
     text += fmt::format(", {} of replies unpaired",
                         percent_cell(coverage.unpaired_replies, server.commands));
   }
   text += '\n';
-  for (const std::string& warning : blindness_warnings(server)) {
+  for (const std::string& warning : warnings_of(server)) {
     text += wrapped("  Warning   ", warning);
   }
   return text;
@@ -58,65 +59,34 @@ std::string parts_line(std::string_view lead, const std::vector<Part>& parts, do
   return parts.empty() ? "" : wrapped(lead, parts_text(parts, total, kPartsOfAKey, naming));
 }
 
-std::string key_verdict(std::string_view state, const KeyView& key, std::optional<WallTime> end,
-                        Naming naming) {
-  const Verdict& verdict = key.verdict;
-  std::string text = fmt::format("\n{}  {}\n", state, key_text(key, naming));
-  // The window's own figures lag after an onset, and a whole run dilutes a short spell.
-  text +=
-      wrapped("  Why       ",
-              fmt::format("{}: {}/s and {}/s while hot; peak {}/s and {}/s; score {:.2f}",
-                          reasons_text(verdict), format_count(verdict.qps),
-                          format_bytes(verdict.bytes_per_second), format_count(verdict.peak_qps),
-                          format_bytes(verdict.peak_bytes_per_second), verdict.score));
-  text += fmt::format("  Since     {}{}\n", rfc3339(verdict.onset),
-                      end ? ", until " + rfc3339(*end) : "");
-  text += parts_line("  Clients   ", key.clients, key.count);
-  text += parts_line("  Named     ", key.client_names, key.count, naming);
-  text += parts_line("  Commands  ", key.commands, key.count);
-  text += parts_line("  Database  ", key.databases, key.count);
-  if (key.reply_seconds) {
+// HOT, COOLED FAMILY
+std::string title_of(const Spell& spell) {
+  const std::string kind = spell.kind == Kind::key ? "" : fmt::format(" {}", name_of(spell.kind));
+  return absl::AsciiStrToUpper(fmt::format("{}{}", name_of(spell.state), kind));
+}
+
+std::string finding_text(const Spell& spell, Naming naming) {
+  const Traffic& traffic = spell.traffic;
+  std::string text = fmt::format("\n{}  {}\n", title_of(spell), name_text(spell.name, naming));
+  text += wrapped("  Why       ", fmt::format("{}: {} while hot; peak {}; score {:.2f}",
+                                              reasons_text(spell.reasons), rates_text(spell.rates),
+                                              rates_text(spell.peaks), spell.score));
+  std::string time = (spell.since_before ? "before " : "") + rfc3339(spell.onset);
+  if (spell.end)
+    time += fmt::format(", until {}, when it {}", rfc3339(*spell.end), ending_text(spell.state));
+  text += wrapped("  Since     ", time);
+  if (spell.kind != Kind::key && !spell.keys.empty())
+    text += wrapped("  Keys      ", keys_text(spell, kCompactRows, naming));
+  text += parts_line("  Clients   ", traffic.clients, traffic.count);
+  text += parts_line("  Named     ", traffic.client_names, traffic.count, naming);
+  text += parts_line("  Commands  ", traffic.commands, traffic.count);
+  text += parts_line("  Database  ", traffic.databases, traffic.count);
+  if (traffic.reply_seconds) {
     text += fmt::format("  Replies   up to {}, written after {:.3f} ms on average\n",
-                        format_bytes(static_cast<double>(key.largest_reply)),
-                        *key.reply_seconds * 1000);
+                        format_bytes(static_cast<double>(traffic.largest_reply)),
+                        *traffic.reply_seconds * 1000);
   }
-  if (!key.advice.empty()) text += wrapped("  Advice    ", key.advice);
-  return text;
-}
-
-std::string nothing_hot(const ServerView& server) {
-  if (saw_no_traffic(server)) return "\nNo verdict: there was no traffic to judge.\n";
-  const double unseen = unseen_share(server);
-  if (unseen < kMaterialShare) return "\nNo hot keys.\n";
-  return fmt::format("\nNo verdict: a hot key may hide in the {} of the traffic that was unseen.\n",
-                     format_percent(unseen));
-}
-
-std::string verdicts(const ServerView& server, Naming naming) {
-  const std::vector<const KeyView*> hot = keys_by_score(server, Heat::hot);
-  std::string text = hot.empty() ? nothing_hot(server) : "";
-  for (const KeyView* key : hot) {
-    // In the report of a whole run, a key stays hot after its spell has ended.
-    const auto spell = std::ranges::find_if(
-        server.spells, [&](const Spell& other) { return other.key.name == key->name; });
-    text +=
-        key_verdict("HOT", *key, spell == server.spells.end() ? std::nullopt : spell->end, naming);
-  }
-  for (const Spell& spell : server.spells) {
-    const bool shown =
-        std::ranges::any_of(hot, [&](const KeyView* key) { return key->name == spell.key.name; });
-    if (spell.end && !shown) text += key_verdict("COOLED", spell.key, spell.end, naming);
-  }
-  for (const SlotView& slot : server.slots) {
-    if (!slot.hot) continue;
-    text += fmt::format("\nHOT SLOT  {} takes {} of key accesses\n", slot.slot,
-                        format_percent(slot.share));
-  }
-  for (const PatternView& pattern : server.patterns) {
-    if (!pattern.dominant) continue;
-    text += fmt::format("\nDOMINANT PATTERN  {} takes {} of key accesses\n",
-                        escape(pattern.pattern), format_percent(pattern.share));
-  }
+  if (!spell.advice.empty()) text += wrapped("  Advice    ", spell.advice);
   return text;
 }
 
@@ -128,13 +98,13 @@ std::string key_ranking(const ServerView& server, Naming naming) {
   std::vector<Row> rows{
       {"REQ/S", "SHARE", "WRITES", "MISSES", "ERRORS", "MOVED", "IN/S", "OUT/S", "STATE", "KEY"}};
   for (const KeyView& key : server.keys) {
-    const Heat heat = key.verdict.heat;
     rows.push_back({format_count(key.qps), format_percent(key.share),
                     percent_cell(key.writes, key.count), percent_cell(key.misses, key.lookups),
                     percent_cell(key.errors, key.count), percent_cell(key.redirects, key.count),
                     bytes_cell(ratio(key.bytes_in, server.seconds)),
                     bytes_cell(ratio(key.bytes_out, server.seconds)),
-                    std::string(heat == Heat::normal ? "" : name_of(heat)), key_text(key, naming)});
+                    std::string(key.state == State::normal ? "" : name_of(key.state)),
+                    name_text(key.name, naming)});
   }
   return section(rows);
 }
@@ -181,8 +151,8 @@ std::string table_report(const Snapshot& snapshot, Naming naming) {
   std::string text;
   for (const ServerView& server : snapshot.servers) {
     if (!text.empty()) text += '\n' + std::string(kReportColumns, '-') + '\n';
-    text += header(server);
-    text += verdicts(server, naming);
+    text += header(server, naming);
+    for (const SpellPtr& finding : server.findings) text += finding_text(*finding, naming);
     text += key_ranking(server, naming);
     text += pattern_ranking(server);
     text += part_ranking(server, server.clients, "CLIENT");

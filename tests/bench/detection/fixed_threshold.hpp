@@ -27,7 +27,7 @@ class FixedThreshold {
     counts_.pop_front();
     counts_.emplace_back().reserve(interval.keys.rows().size());
     absl::flat_hash_map<std::uint64_t, int> streaks;
-    for (const KeyTally& key : interval.keys.rows()) {
+    for (const Tally& key : interval.keys.rows()) {
       counts_.back()[key.id] = key.count();
       if (count_of(key.id) < kRate * interval.server.seconds * counts_.size()) continue;
       if ((streaks[key.id] = streaks_[key.id] + 1) >= times_) alarms_.emplace(key.name.head, now);

@@ -40,19 +40,23 @@ struct Results {
   std::array<Score, 4> scores{Score{"hotkeyd: hot"}, Score{"hotkeyd: rising or hot"},
                               Score{"1,000/s over 1 s"}, Score{"1,000/s in 3 intervals in a row"}};
   Counts keys;
+  int families = 0;
+  int false_families = 0;
   double seconds = 0;
   std::vector<double> periods;
 };
 
-Alarms alarms_from(const std::vector<Change>& changes, Heat least) {
+Alarms alarms_from(const std::vector<Change>& changes, State least) {
   Alarms alarms;
   for (const Change& change : changes)
-    if (change.to >= least) alarms.emplace(change.key.name.head, simulation::seconds_of(change.at));
+    if (const Spell& spell = *change.spell;
+        spell.kind == Kind::key && (spell.state == least || spell.state == State::hot))
+      alarms.emplace(change.spell->name.head, simulation::seconds_of(change.at));
   return alarms;
 }
 
-void evaluate(std::uint64_t seed, Results& results) {
-  const Scenario scenario = make_scenario(seed);
+void evaluate(std::uint64_t seed, Rhythm rhythm, Results& results) {
+  const Scenario scenario = make_scenario(seed, rhythm);
   simulation::Simulation simulation(scenario.streams(), scenario.sampling, seed);
   FixedThreshold windowed(2, 1);
   FixedThreshold repeated(1, 3);
@@ -62,8 +66,8 @@ void evaluate(std::uint64_t seed, Results& results) {
   });
 
   const Truths truths = label_keys(scenario);
-  const std::array alarms{alarms_from(simulation.changes(), Heat::hot),
-                          alarms_from(simulation.changes(), Heat::rising), windowed.alarms(),
+  const std::array alarms{alarms_from(simulation.changes(), State::hot),
+                          alarms_from(simulation.changes(), State::rising), windowed.alarms(),
                           repeated.alarms()};
   for (std::size_t i = 0; i < alarms.size(); ++i) results.scores.at(i).add(alarms.at(i), truths);
   for (const auto& [key, truth] : truths) {
@@ -71,6 +75,16 @@ void evaluate(std::uint64_t seed, Results& results) {
     const bool hot = alarms.front().contains(key);
     if (hot ? truth.label >= Label::spike : truth.label == Label::positive)
       fmt::print(stderr, "seed {}: {} was {}\n", seed, key, hot ? "wrongly hot" : "missed");
+  }
+  // A family may be told only where some key of it is no plain negative.
+  for (const Change& change : simulation.changes()) {
+    const Spell& spell = *change.spell;
+    if (spell.kind != Kind::family || spell.state != State::hot) continue;
+    ++results.families;
+    const bool founded = std::ranges::any_of(spell.keys, [&](const KeyName& key) {
+      return truths.contains(key.head) && truths.at(key.head).label <= Label::between;
+    });
+    if (!founded) ++results.false_families;
   }
   results.seconds += scenario.seconds;
   results.periods.push_back(simulation.period());
@@ -87,6 +101,7 @@ void print(Results& results) {
   fmt::print("{} servers, {:.1f} hours. Sampling period: median {}, longest {}.\n",
              results.periods.size(), results.seconds / 3600, median(results.periods),
              std::ranges::max(results.periods));
+  fmt::print("Families told: {}, of which {} falsely.\n", results.families, results.false_families);
   fmt::print("Keys: {} positive, {} between, {} spikes, {} busy negatives; the rest are quiet.\n\n",
              keys[Label::positive], keys[Label::between], keys[Label::spike],
              keys[Label::busy_negative]);
@@ -120,8 +135,13 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "usage: ./dev bench detection [SERVERS [FIRST_SEED]], both from 1 up\n");
     return 2;
   }
-  Results results;
-  for (std::uint64_t index = 0; index < count; ++index) evaluate(first + index, results);
   fmt::print("Detection on generated traffic, seeds {} to {}.\n", first, first + count - 1);
-  print(results);
+  for (const auto& [rhythm, title] : {std::pair(Rhythm::steady, "Steady"),
+                                      {Rhythm::bursty, "Bursty"},
+                                      {Rhythm::batched, "Batched"}}) {
+    Results results;
+    for (std::uint64_t index = 0; index < count; ++index) evaluate(first + index, rhythm, results);
+    fmt::print("\n{}: ", title);
+    print(results);
+  }
 }

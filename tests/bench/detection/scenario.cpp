@@ -61,6 +61,22 @@ Stream make_planted(Dice& dice, const Stream& background, double seconds, int nu
   return stream;
 }
 
+// A planted key lasts for whole cycles, and for at least four.
+void give_rhythm(Dice& dice, Rhythm rhythm, Scenario& scenario) {
+  const auto give = [&](Stream& stream) {
+    stream.cycle = dice.chance(0.3) ? 1 : dice.scale(0.2, 2.5);
+    if (rhythm == Rhythm::bursty) stream.burst = stream.cycle * dice.between(0.1, 0.6);
+  };
+  for (Stream& stream : scenario.planted) {
+    if (stream.end - stream.begin <= kLongestSpike) continue;
+    give(stream);
+    const double cycles = std::max(std::floor((stream.end - stream.begin) / stream.cycle), 4.0);
+    stream.end = stream.begin + (cycles * stream.cycle) - 1e-6;
+  }
+  if (rhythm == Rhythm::bursty && dice.chance(0.5))
+    for (Stream& stream : scenario.background) give(stream);
+}
+
 }  // namespace
 
 std::vector<Stream> Scenario::streams() const {
@@ -69,7 +85,7 @@ std::vector<Stream> Scenario::streams() const {
   return all;
 }
 
-Scenario make_scenario(std::uint64_t seed) {
+Scenario make_scenario(std::uint64_t seed, Rhythm rhythm) {
   Dice dice(seed);
   // Only the long ones leave time for a surge.
   Scenario scenario{.seconds = dice.chance(0.2) ? 100.0 : 30.0};
@@ -84,6 +100,7 @@ Scenario make_scenario(std::uint64_t seed) {
     background.rate *= 2;
     scenario.background.push_back(background);
   }
+  if (rhythm != Rhythm::steady) give_rhythm(dice, rhythm, scenario);
   return scenario;
 }
 

@@ -20,6 +20,12 @@ struct Scenario {
 // A planted stream that is this short is a spike, which should never be confirmed.
 inline constexpr double kLongestSpike = 0.4;
 
-Scenario make_scenario(std::uint64_t seed);
+enum class Rhythm : std::uint8_t {
+  steady,
+  bursty,   // on for a part of each cycle: the planted keys and, on half the servers, all others
+  batched,  // each planted key gets a whole cycle's requests at once
+};
+
+Scenario make_scenario(std::uint64_t seed, Rhythm rhythm);
 
 }  // namespace hotkeyd::bench

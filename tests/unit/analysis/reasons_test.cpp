@@ -27,14 +27,14 @@ TEST(Rate, FiveHotKeysDoNotHideEachOther) {
     streams.push_back({.name = name, .rate = 2000});
   Simulation run(streams);
   run.run_until(3);
-  EXPECT_THAT(ever(run, Heat::hot), ElementsAre("a", "b", "c", "d", "e"));
+  EXPECT_THAT(ever(run, State::hot), ElementsAre("a", "b", "c", "d", "e"));
 }
 
 TEST(Rate, AmongEqualsOnlyTheHigherThresholdCounts) {
   for (const std::uint32_t period : {1, 64}) {
     Simulation run({even_load(100'000, 50), {.name = "k", .rate = 8000}}, {.period = period});
     run.run_until(3);
-    EXPECT_THAT(ever(run, Heat::hot), ElementsAre("k")) << period;
+    EXPECT_THAT(ever(run, State::hot), ElementsAre("k")) << period;
   }
 }
 
@@ -43,7 +43,7 @@ TEST(Rate, PeersCountEvenWhenASlotHoldsHardlyASampleOfEach) {
   const Stream steep{.name = "item:", .rate = 900'000, .keys = 20'000, .zipf_exponent = 1.66};
   Simulation run({steep}, {.period = 512});
   run.run_until(60);
-  const std::set<std::string> hot = ever(run, Heat::hot);
+  const std::set<std::string> hot = ever(run, State::hot);
   for (std::size_t rank = 1; rank <= 50; ++rank) {
     const double rate = steep.rate * steep.share_of(rank);
     if (rate > 2500 && rate < 10'000) continue;
@@ -56,7 +56,7 @@ TEST(Rate, SamplingNoiseNeverMakesAKeyHot) {
     Simulation run({even_load(10'000), {.name = "k", .rate = 800}},
                    {.period = 64, .pipeline = pipeline, .mixed = false});
     run.run_until(1800);
-    EXPECT_THAT(ever(run, Heat::hot), IsEmpty()) << pipeline;
+    EXPECT_THAT(ever(run, State::hot), IsEmpty()) << pipeline;
   }
 }
 
@@ -81,7 +81,7 @@ TEST(Rate, TheClientThatLoopsIsNamed) {
   const KeyView key = key_in(run, "k");
   EXPECT_EQ(key.clients.at(0).name, "10.0.0.7");
   EXPECT_GT(key.clients.at(0).count, 0.9 * key.count);
-  EXPECT_THAT(key.advice, testing::HasSubstr("10.0.0.7"));
+  EXPECT_THAT(key.spell->advice, testing::HasSubstr("10.0.0.7"));
 }
 
 const std::vector<Stream> kLargeAndSmall{{.name = "large", .rate = 50, .value_bytes = 1'000'000},
@@ -98,7 +98,7 @@ TEST(Bandwidth, SparseSamplesConfirmOverLongerPeriodsAndStayHot) {
   for (std::uint64_t seed = 1; seed <= 10; ++seed) {
     Simulation run(kLargeAndSmall, {.period = 32}, seed);
     run.run_until(60);
-    EXPECT_LT(run.first("large", Heat::hot).value_or(60), 25) << seed;
+    EXPECT_LT(run.first("large", State::hot).value_or(60), 25) << seed;
     EXPECT_THAT(key_in(run, "large"), is_hot_by(Reason::bandwidth)) << seed;
     EXPECT_EQ(run.view().totals.hot_spells, 2) << seed;
   }
@@ -108,7 +108,7 @@ TEST(Bandwidth, ALuckyLargeSampleIsNotHot) {
   Simulation run({even_load(10'000), {.name = "large", .rate = 5, .value_bytes = 1'000'000}},
                  {.period = 64});
   run.run_until(1800);
-  EXPECT_THAT(ever(run, Heat::hot), IsEmpty());
+  EXPECT_THAT(ever(run, State::hot), IsEmpty());
 }
 
 TEST(Misses, NeedABusyKeyAndAHighRatio) {
@@ -117,7 +117,7 @@ TEST(Misses, NeedABusyKeyAndAHighRatio) {
                   {.name = "present", .rate = 750, .miss_ratio = 0.1},
                   {.name = "slow", .rate = 350, .miss_ratio = 1}});
   run.run_until(20);
-  EXPECT_THAT(ever(run, Heat::hot), ElementsAre("absent"));
+  EXPECT_THAT(ever(run, State::hot), ElementsAre("absent"));
   EXPECT_THAT(key_in(run, "absent"), is_hot_by(Reason::misses));
 }
 
@@ -134,14 +134,14 @@ std::vector<Stream> surge_at(double time) {
 TEST(Surge, IsCaughtBelowTheRateThreshold) {
   Simulation run(surge_at(70));
   run.run_until(72);
-  EXPECT_THAT(ever(run, Heat::hot), ElementsAre("k"));
+  EXPECT_THAT(ever(run, State::hot), ElementsAre("k"));
   EXPECT_THAT(key_in(run, "k"), is_hot_by(Reason::surge));
 }
 
 TEST(Surge, NeedsAMinuteOfHistory) {
   Simulation run(surge_at(45));
   run.run_until(59);
-  EXPECT_THAT(ever(run, Heat::hot), IsEmpty());
+  EXPECT_THAT(ever(run, State::hot), IsEmpty());
 }
 
 TEST(Surge, IsNotAllTrafficGrowingEvenly) {
@@ -154,7 +154,7 @@ TEST(Surge, IsNotAllTrafficGrowingEvenly) {
                     {.name = "k", .rate = 800 - rate, .begin = 70}});
     run.run_until(80);
     EXPECT_NEAR(key_in(run, "k").qps, 800, 80);
-    EXPECT_THAT(ever(run, Heat::hot), IsEmpty()) << growth;
+    EXPECT_THAT(ever(run, State::hot), IsEmpty()) << growth;
   }
 }
 
@@ -163,7 +163,7 @@ TEST(Surge, IsNotTheOtherTrafficStopping) {
       {{.name = "item:", .rate = 20'000, .end = 70, .keys = 100'000}, {.name = "k", .rate = 700}});
   run.run_until(80);
   EXPECT_EQ(key_in(run, "k").share, 1);
-  EXPECT_THAT(ever(run, Heat::hot), IsEmpty());
+  EXPECT_THAT(ever(run, State::hot), IsEmpty());
 }
 
 }  // namespace

@@ -7,13 +7,6 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-std::vector<Heat> states_of(const Simulation& run, const std::string& name) {
-  std::vector<Heat> states;
-  for (const Change& change : run.changes())
-    if (change.key.name.head == name) states.push_back(change.to);
-  return states;
-}
-
 // Starts that fall all over a slot, and all over a tick.
 class AnyPhase : public testing::TestWithParam<int> {
  protected:
@@ -27,11 +20,11 @@ TEST_P(AnyPhase, RisesWithinAQuarterSecondAndIsHotWithinTwo) {
     Simulation run({even_load(others), {.name = "k", .rate = rate, .begin = begin_}}, {},
                    GetParam());
     run.run_until(4);
-    ASSERT_THAT(states_of(run, "k"), ElementsAre(Heat::rising, Heat::hot)) << others;
-    EXPECT_LE(*run.first("k", Heat::rising) - begin_, 0.25) << others;
-    EXPECT_LE(*run.first("k", Heat::hot) - begin_, 2) << others;
-    EXPECT_GT(*run.first("k", Heat::hot) - begin_, 1) << others;
-    EXPECT_NEAR(seconds_of(key_in(run, "k").verdict.onset), begin_, 0.25) << others;
+    ASSERT_THAT(states_of(run, "k"), ElementsAre(State::rising, State::hot)) << others;
+    EXPECT_LE(*run.first("k", State::rising) - begin_, 0.25) << others;
+    EXPECT_LE(*run.first("k", State::hot) - begin_, 2) << others;
+    EXPECT_GT(*run.first("k", State::hot) - begin_, 1) << others;
+    EXPECT_NEAR(seconds_of(key_in(run, "k").spell->onset), begin_, 0.25) << others;
   }
 }
 
@@ -42,7 +35,7 @@ TEST_P(AnyPhase, ASpikeRisesButIsNeverConfirmed) {
   run.run_until(9);
   EXPECT_GT(key_in(run, "k").qps, 1000);
   run.run_until(30);
-  EXPECT_THAT(states_of(run, "k"), ElementsAre(Heat::rising, Heat::normal));
+  EXPECT_THAT(states_of(run, "k"), ElementsAre(State::rising, State::normal));
 }
 
 TEST(States, AHotKeyCoolsOnlyWellBelowTheThreshold) {
@@ -51,21 +44,21 @@ TEST(States, AHotKeyCoolsOnlyWellBelowTheThreshold) {
                   {.name = "k", .rate = 500, .begin = 20, .end = 25},
                   {.name = "k", .rate = 850, .begin = 25}});
   run.run_until(40);
-  EXPECT_THAT(states_of(run, "k"), ElementsAre(Heat::rising, Heat::hot, Heat::normal));
-  EXPECT_EQ(run.first("k", Heat::normal), 21.5);
+  EXPECT_THAT(states_of(run, "k"), ElementsAre(State::rising, State::hot, State::cooled));
+  EXPECT_EQ(run.first("k", State::cooled), 21.5);
 }
 
 TEST(States, APauseOfASecondDoesNotEndASpell) {
   Simulation run({{.name = "k", .rate = 2000, .end = 3}, {.name = "k", .rate = 2000, .begin = 4}});
   run.run_until(8);
-  EXPECT_THAT(states_of(run, "k"), ElementsAre(Heat::rising, Heat::hot));
+  EXPECT_THAT(states_of(run, "k"), ElementsAre(State::rising, State::hot));
 }
 
 TEST(States, WhenTheTrafficStopsTheKeyCoolsAndLeavesTheWindow) {
   Simulation run({{.name = "k", .rate = 2000, .end = 10}});
   run.run_until(15);
-  EXPECT_EQ(run.first("k", Heat::normal), 11.5);
-  EXPECT_EQ(key_in(run, "k").verdict.heat, Heat::normal);
+  EXPECT_EQ(run.first("k", State::cooled), 11.5);
+  EXPECT_EQ(key_in(run, "k").state, State::normal);
   EXPECT_NEAR(key_in(run, "k").qps, 1000, 110);
   run.run_until(22);
   EXPECT_THAT(run.view().keys, IsEmpty());
@@ -75,8 +68,8 @@ TEST(States, AHeavilySampledKeyCoolsSoonAfterItStops) {
   for (std::uint64_t seed = 1; seed <= 5; ++seed) {
     Simulation run({{.name = "k", .rate = 50'000, .end = 30}}, {.period = 1000}, seed);
     run.run_until(35);
-    EXPECT_THAT(states_of(run, "k"), ElementsAre(Heat::rising, Heat::hot, Heat::normal));
-    EXPECT_LE(run.first("k", Heat::normal).value_or(HUGE_VAL), 33.5);
+    EXPECT_THAT(states_of(run, "k"), ElementsAre(State::rising, State::hot, State::cooled));
+    EXPECT_LE(run.first("k", State::cooled).value_or(HUGE_VAL), 33.5);
   }
 }
 
@@ -90,7 +83,7 @@ TEST(States, EachOfManyShortLivedKeysIsCaught) {
                        .end = second + 3});
   Simulation run(streams, {.period = 64});
   run.run_until(605);
-  EXPECT_EQ(ever(run, Heat::hot).size(), streams.size());
+  EXPECT_EQ(ever(run, State::hot).size(), streams.size());
 }
 
 TEST(Spells, KeepTheirOnsetAndPeak) {
@@ -98,11 +91,11 @@ TEST(Spells, KeepTheirOnsetAndPeak) {
                   {.name = "k", .rate = 6000, .begin = 5, .end = 6}},
                  {.period = 1});
   run.run_until(20);
-  const Verdict verdict = key_in(run, "k").verdict;
+  const Spell verdict = *key_in(run, "k").spell;
   EXPECT_NEAR(seconds_of(verdict.onset), 1.2, 0.1);
-  EXPECT_NEAR(verdict.qps, 2000, 20);
-  EXPECT_NEAR(verdict.peak_qps, 8000, 80);
-  EXPECT_NEAR(verdict.peak_bytes_per_second, 8000 * Stream{}.mean_bytes(), 8000);
+  EXPECT_NEAR(verdict.rates[kRequests], 2000, 20);
+  EXPECT_NEAR(verdict.peaks[kRequests], 8000, 80);
+  EXPECT_NEAR(verdict.peaks[kBytes], 8000 * Stream{}.mean_bytes(), 8000);
 }
 
 TEST(Spells, ASecondOneStartsAfresh) {
@@ -110,18 +103,18 @@ TEST(Spells, ASecondOneStartsAfresh) {
   run.run_until(13);
   const ServerView view = run.view();
   EXPECT_EQ(view.totals.hot_spells, 2);
-  EXPECT_NEAR(seconds_of(view.spells.at(0).key.verdict.onset), 10, 0.1);
-  EXPECT_NEAR(view.spells.at(0).key.verdict.peak_qps, 2000, 20);
+  EXPECT_NEAR(seconds_of(view.spells.at(0)->onset), 10, 0.1);
+  EXPECT_NEAR(view.spells.at(0)->peaks[kRequests], 2000, 20);
 }
 
 TEST(Spells, ABurstIsStillShownHalfAMinuteLaterButNotForEver) {
   Simulation run({even_load(1000), {.name = "k", .rate = 10'000, .begin = 1.3, .end = 4.3}});
   run.run_until(35);
-  const std::vector<Spell> spells = run.view().spells;
+  const std::vector<SpellPtr> spells = run.view().spells;
   ASSERT_EQ(spells.size(), 1);
-  EXPECT_EQ(spells[0].key.name.head, "k");
-  EXPECT_NEAR(spells[0].key.verdict.peak_qps, 10'000, 1000);
-  EXPECT_NEAR(seconds_of(spells[0].end.value()), 6, 0.5);
+  EXPECT_EQ(spells[0]->name.head, "k");
+  EXPECT_NEAR(spells[0]->peaks[kRequests], 10'000, 1000);
+  EXPECT_NEAR(seconds_of(spells[0]->end.value()), 4.3, 0.1);
   run.run_until(130);
   EXPECT_THAT(run.view().spells, IsEmpty());
 }
@@ -131,7 +124,7 @@ TEST(Score, WeighsCountRateAndMissesByTheirThresholds) {
     Simulation run({{.name = "k", .rate = 3000, .begin = 7, .miss_ratio = 1}}, {}, 1,
                    {.thresholds = thresholds});
     run.run_until(12);
-    return key_in(run, "k").verdict.score;
+    return key_in(run, "k").spell->score;
   };
   // 15,000 requests in the last 10 s, 3,000 a second now, and every one a miss.
   EXPECT_NEAR(score_of({}), (0.3 * 1.5) + (0.4 * 3) + (0.3 / 0.15), 0.01);

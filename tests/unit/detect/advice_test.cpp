@@ -11,22 +11,35 @@ using testing::Not;
 using testing::StartsWith;
 
 // Half a second of a key with these rates.
-KeyView key_with(double reads, double writes, double misses = 0) {
-  KeyView key{.count = (reads + writes) / 2,
-              .reads = reads / 2,
-              .writes = writes / 2,
-              .lookups = reads / 2,
-              .misses = misses / 2};
-  key.verdict.qps = reads + writes;
-  return key;
+Traffic key_with(double reads, double writes, double misses = 0) {
+  return {.seconds = 0.5,
+          .count = (reads + writes) / 2,
+          .samples = HUGE_VAL,
+          .qps = reads + writes,
+          .reads = reads / 2,
+          .writes = writes / 2,
+          .lookups = reads / 2,
+          .misses = misses / 2};
 }
 
-std::string advice_on(const KeyView& key, std::size_t clients = 1) {
-  return advise(key, clients, {});
+std::string advice_on(const Traffic& key, std::size_t clients = 1, bool cluster = true) {
+  return advise({.rates = {key.qps}, .traffic = key}, {{}, clients, cluster, {}});
+}
+
+TEST(Advice, AStandaloneServerHasNowhereToPutCopiesOrParts) {
+  for (const Traffic& key : {key_with(5900, 100), key_with(1200, 600), key_with(10, 4000)})
+    EXPECT_THAT(advice_on(key, 1, false), Not(testing::ContainsRegex("copies|split")));
+}
+
+TEST(Advice, AFewSamplesBlameNobody) {
+  Traffic key = key_with(2000, 0);
+  key.clients = {{"10.0.0.7", 1000}};
+  key.samples = 3;
+  EXPECT_THAT(advice_on(key, 10), Not(HasSubstr("one client")));
 }
 
 TEST(Advice, ReadMostlyCountsTheRefillsOfEachCache) {
-  KeyView key = key_with(5900, 100);
+  Traffic key = key_with(5900, 100);
   key.clients = {{"a", 1000}, {"b", 1000}, {"c", 1000}};
   // (5900 - 3 * 100) / 6000; and 5900 / 7 + 100 is under 1000, which six copies are not.
   EXPECT_EQ(advice_on(key),
@@ -38,7 +51,7 @@ TEST(Advice, ReadMostlyCountsTheRefillsOfEachCache) {
 }
 
 TEST(Advice, CopiesAreOfferedOnlyWhereTheyHelp) {
-  for (const KeyView& key :
+  for (const Traffic& key :
        {key_with(600, 0), key_with(50'000, 999), key_with(50'000, 1000), key_with(1e6, 0)})
     EXPECT_THAT(advice_on(key), testing::AllOf(StartsWith("read-mostly"), EndsWith("writes")));
 }
@@ -53,7 +66,7 @@ TEST(Advice, TellsAbsentFromExpiring) {
 }
 
 TEST(Advice, LargeNamesTheDirection) {
-  KeyView key = key_with(50, 0);
+  Traffic key = key_with(50, 0);
   key.bytes_out = 25e6;
   EXPECT_THAT(advice_on(key), StartsWith("large: 1 MB a request, 50 MB/s in all"));
   EXPECT_THAT(advice_on(key), HasSubstr("read only"));
@@ -62,7 +75,7 @@ TEST(Advice, LargeNamesTheDirection) {
 }
 
 TEST(Advice, RefusalsComeFirst) {
-  KeyView key = key_with(2000, 0);
+  Traffic key = key_with(2000, 0);
   key.errors = 800;
   EXPECT_THAT(advice_on(key), StartsWith("failing: 80% "));
   key.redirects = 1100;  // scaled up from the paired replies
@@ -70,7 +83,7 @@ TEST(Advice, RefusalsComeFirst) {
 }
 
 TEST(Advice, NamesAClientOnlyAmongOthers) {
-  KeyView key = key_with(2000, 0);
+  Traffic key = key_with(2000, 0);
   key.client_names = {{"batch", 800}, {"web", 200}};
   EXPECT_THAT(advice_on(key), EndsWith("one client, batch, sends 80%: limit it"));
   key.client_names.pop_back();

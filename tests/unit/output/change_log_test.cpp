@@ -16,38 +16,45 @@ using testing::SizeIs;
 
 class ChangeLogTest : public testing::Test {
  protected:
-  void change(const KeyView& key, Heat from, Heat to, double qps) {
-    log_.write({"6379", from, to, now_, qps, key});
+  void change(Spell spell, State from, State to, double qps) {
+    spell.state = to;
+    if (to > State::hot) spell.end = now_;
+    log_.write({.server = "6379",
+                .at = now_,
+                .from = from,
+                .spell = std::make_shared<const Spell>(spell),
+                .qps = qps});
   }
 
   void hold(Snapshot snapshot, int seconds) {
     for (int tick = 0; tick < seconds * 2; ++tick) {
       snapshot.taken = now_ += std::chrono::milliseconds(500);
-      log_.watch_coverage(snapshot);
+      log_.watch(snapshot);
     }
   }
 
   void hold_unparsed(double share, int seconds) {
     Snapshot snapshot = snapshot_of({});
     snapshot.servers[0].coverage = {.parsed_bytes = 1 - share, .unparsed_bytes = share};
-    hold(snapshot, seconds);
+    hold(judged(snapshot), seconds);
   }
 
-  std::vector<std::string> lines_;  // those above the debug level
+  std::vector<std::string> lines_;  // those above the debug level, other than of the status
   WallTime now_ = kNoon;
   ChangeLog log_{Naming::masked, [this](log::Level level, std::string_view line) {
-                   if (level != log::Level::debug) lines_.emplace_back(line);
+                   if (level != log::Level::debug && line.find("status: ") == std::string::npos)
+                     lines_.emplace_back(line);
                  }};
 };
 
 TEST_F(ChangeLogTest, TellsTheStoryOfASpell) {
-  KeyView key = key_at("k", 600);
-  key.clients = {{"10.0.0.7", 5400}};
-  change(key, Heat::normal, Heat::rising, 5800);
+  Spell key = spell_of(key_at("k", 600));
+  key.traffic.clients = {{"10.0.0.7", 5400}};
+  change(key, State::normal, State::rising, 5800);
   key.advice = "Cache it locally.";
-  change(key, Heat::rising, Heat::hot, 6100);
-  key.verdict.peak_qps = 8200;
-  change(key, Heat::hot, Heat::normal, 12);
+  change(key, State::rising, State::hot, 6100);
+  key.peaks[kRequests] = 8200;
+  change(key, State::hot, State::cooled, 12);
   EXPECT_THAT(
       lines_,
       ElementsAre(
@@ -58,19 +65,31 @@ TEST_F(ChangeLogTest, TellsTheStoryOfASpell) {
 }
 
 TEST_F(ChangeLogTest, GivesTheBytesOfAKeyThatIsHotByThem) {
-  KeyView key = key_at("k", 5);
-  key.verdict = {.reasons = {Reason::bandwidth}, .bytes_per_second = 50e6};
-  change(key, Heat::rising, Heat::hot, 50);
+  Spell key = spell_of(key_at("k", 5));
+  key.reasons = {Reason::bandwidth};
+  key.rates[kBytes] = 50e6;
+  change(key, State::rising, State::hot, 50);
   EXPECT_THAT(lines_, ElementsAre(testing::EndsWith("50/s; reasons: bandwidth; traffic: 50 MB/s")));
 }
 
+TEST_F(ChangeLogTest, SaysHowASpellEndedAndLeavesAFamilysKeysToIt) {
+  Spell key = spell_of(key_at("k", 650));
+  change(key, State::hot, State::usual, 650);
+  change(key, State::hot, State::unwatched, 0);
+  key.family = make_key_name("k*");
+  key.was_finding = false;
+  change(key, State::rising, State::hot, 650);
+  EXPECT_THAT(lines_, ElementsAre(HasSubstr("became the usual level, now at 650/s"),
+                                  HasSubstr("\"k\" went unwatched; peak")));
+}
+
 TEST_F(ChangeLogTest, AFalseStartEndsQuietly) {
-  change(key_at("k", 5), Heat::rising, Heat::normal, 5);
+  change(spell_of(key_at("k", 5)), State::rising, State::normal, 5);
   EXPECT_THAT(lines_, IsEmpty());
 }
 
 TEST_F(ChangeLogTest, NamesAreEscapedAndMasked) {
-  change(key_at("a\nb:" + std::string(kToken), 5), Heat::rising, Heat::hot, 5);
+  change(spell_of(key_at("a\nb:" + std::string(kToken), 5)), State::rising, State::hot, 5);
   ASSERT_THAT(lines_, ElementsAre(HasSubstr("a\\x0ab:")));
   EXPECT_THAT(lines_[0], Not(HasSubstr(std::string(kToken))));
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "detect/status.hpp"
 #include "model/snapshot.hpp"
 
 namespace hotkeyd::fixtures {
@@ -16,32 +17,67 @@ inline constexpr WallTime kNoon{std::chrono::seconds(1'772'366'400)};  // 2026-0
 inline constexpr std::string_view kToken = "f3a9c1d27be84f60a5d19c3e7b2a8f41";
 
 // A read-only key over a window of ten seconds.
-inline KeyView key_at(std::string_view name, double qps, Heat heat = Heat::normal) {
-  KeyView key{.name = make_key_name(name), .count = qps * 10, .qps = qps, .qps_at_least = qps};
-  key.reads = key.count;
-  key.verdict = {.heat = heat,
-                 .reasons = {Reason::rate},
-                 .score = qps / 2000,
-                 .onset = kNoon - std::chrono::milliseconds(7750),
-                 .qps = qps,
-                 .peak_qps = qps};
+inline KeyView key_at(std::string_view name, double qps) {
+  return {{.seconds = 10, .count = qps * 10, .qps = qps, .qps_at_least = qps, .reads = qps * 10},
+          make_key_name(name)};
+}
+
+inline Spell spell_of(const KeyView& key, State state = State::hot) {
+  return {.name = key.name,
+          .state = state,
+          .reasons = {Reason::rate},
+          .all_reasons = {Reason::rate},
+          .score = key.qps / 2000,
+          .onset = kNoon - std::chrono::milliseconds(7750),
+          .rates = {key.qps},
+          .peaks = {key.qps},
+          .traffic = key,
+          .keys = {key.name},
+          .key_count = 1,
+          .was_finding = true};
+}
+
+inline KeyView with_spell(KeyView key, const Spell& spell) {
+  key.state = spell.state;
+  key.spell = std::make_shared<const Spell>(spell);
   return key;
 }
 
+inline KeyView key_at(std::string_view name, double qps, State state) {
+  const KeyView key = key_at(name, qps);
+  return with_spell(key, spell_of(key, state));
+}
+
+// Gives it the status and the warnings that follow from its figures.
+inline Snapshot judged(Snapshot snapshot) {
+  for (ServerView& server : snapshot.servers) {
+    server.coverage_warnings.clear();
+    Health(false).judge(server);
+  }
+  return snapshot;
+}
+
+// The hot keys are its findings.
 inline Snapshot snapshot_of(std::vector<KeyView> keys) {
-  ServerView server{.server = "6379", .pid = 1234, .seconds = 10, .commands = 120'000};
+  ServerView server{{.server = "6379", .pid = 1234}};
+  server.seconds = 10;
+  server.commands = 120'000;
   server.coverage.parsed_bytes = 3'600'000;
   server.keys = std::move(keys);
-  return {.taken = kNoon, .duration_seconds = 10, .hook = "socket", .servers = {server}};
+  for (const KeyView& key : server.keys)
+    if (key.state == State::hot) server.findings.push_back(key.spell);
+  server.spells = server.findings;
+  return judged({.taken = kNoon, .duration_seconds = 10, .hook = "socket", .servers = {server}});
 }
 
 inline Snapshot idle_snapshot() {
-  return {.taken = kNoon, .hook = "socket", .servers = {{.server = "6379", .pid = 1234}}};
+  return judged({.taken = kNoon, .hook = "socket", .servers = {{{.server = "6379", .pid = 1234}}}});
 }
 
-// One hot key, one busy, one quiet and one that has cooled, with every field in use.
+// A hot key and a family, a key that is busy, one quiet and one that has cooled, with every field
+// in use.
 inline Snapshot incident() {
-  KeyView hot = key_at("product:12345", 6000, Heat::hot);
+  KeyView hot = key_at("product:12345", 6000);
   hot.share = 0.5;
   hot.reads = hot.lookups = 58'500;
   hot.writes = 1500.4;
@@ -57,24 +93,30 @@ inline Snapshot incident() {
   hot.clients = {{"10.0.0.7", 54'000}, {"10.0.0.8", 6000}};
   hot.client_names = {{"checkout", 54'000}};
   hot.databases = {{"0", 30'000}};
-  hot.verdict.reasons = {Reason::rate, Reason::misses};
-  hot.verdict.qps = 7700;
-  hot.verdict.bytes_per_second = 5'600'000;
-  hot.verdict.peak_qps = 8200;
-  hot.verdict.peak_bytes_per_second = 5'900'000;
-  hot.advice =
+  Spell spell = spell_of(hot);
+  spell.reasons = spell.all_reasons = {Reason::rate, Reason::misses};
+  spell.rates = {7700, 5'600'000};
+  spell.peaks = {8200, 5'900'000};
+  spell.advice =
       "A quarter of its reads find nothing, and the database behind takes them; cache the absence "
       "for a few seconds.";
+
   KeyView busy = key_at("config:flags", 150);
   busy.share = 0.0125;
   KeyView quiet = key_at("user:7", 30);
   quiet.share = 0.0025;
-  KeyView cooled = key_at("flash:sale", 9000, Heat::hot);
-  cooled.share = 0.6;
-  cooled.verdict.onset = kNoon - std::chrono::seconds(43);
-  cooled.verdict.bytes_per_second = cooled.verdict.peak_bytes_per_second = 630'000;
+  Spell cooled = spell_of(key_at("flash:sale", 9000), State::cooled);
+  cooled.onset = kNoon - std::chrono::seconds(43);
+  cooled.end = kNoon - std::chrono::seconds(40);
+  cooled.rates[kBytes] = cooled.peaks[kBytes] = 630'000;
 
-  Snapshot snapshot = snapshot_of({hot, busy, quiet});
+  Spell family = spell_of(key_at("user:*", 5250));
+  family.kind = Kind::family;
+  family.keys = {make_key_name("user:1"), make_key_name("user:2")};
+  family.key_count = 8;
+
+  Snapshot snapshot = snapshot_of({with_spell(hot, spell), busy, quiet});
+  snapshot.failing = {{"feed", true}, {"history", false}};
   ServerView& server = snapshot.servers[0];
   server.program = "redis-server";
   server.bytes_in = 3'600'000;
@@ -85,7 +127,9 @@ inline Snapshot incident() {
   server.slots = {{375, 60'000, 0.5, true}, {9, 300, 0.0025, false}};
   server.command_mix = {{"get", 118'500}, {"set", 1500}};
   server.clients = {{"10.0.0.7", 90'000}, {"10.0.0.8", 29'900}, {"unix", 100}};
-  server.spells = {{hot, std::nullopt}, {cooled, kNoon - std::chrono::seconds(40)}};
+  server.findings.push_back(std::make_shared<const Spell>(family));
+  server.spells = server.findings;
+  server.spells.push_back(std::make_shared<const Spell>(cooled));
   server.totals = {{{"get", 900'000.2}, {"set", 12'000}}, {1, 27e6, 3, 40, 5, 600}, 3e8, 2};
   return snapshot;
 }
@@ -108,27 +152,26 @@ inline std::vector<std::string> hostile_names() {
           std::string(300, '.') + "2"};
 }
 
+inline KeyView hot_key_from(const std::string& name, const std::string& client_name) {
+  KeyView key = key_at(name, 2000);
+  key.client_names = {{client_name, key.count}};
+  return with_spell(key, spell_of(key));
+}
+
 // The hostile names as hot keys, and as their client names and patterns.
 inline Snapshot hostile_snapshot() {
-  Snapshot snapshot = snapshot_of({});
-  ServerView& server = snapshot.servers[0];
-  for (const std::string& name : hostile_names()) {
-    KeyView key = key_at(name, 2000, Heat::hot);
-    key.client_names = {{name, key.count}};
-    server.keys.push_back(key);
-    server.spells.push_back({key, std::nullopt});
-    server.patterns.push_back({name, 20'000, 0.05, true});
-  }
+  std::vector<KeyView> keys;
+  for (const std::string& name : hostile_names()) keys.push_back(hot_key_from(name, name));
+  Snapshot snapshot = snapshot_of(keys);
+  for (const std::string& name : hostile_names())
+    snapshot.servers[0].patterns.push_back({name, 20'000, 0.05, true});
   return snapshot;
 }
 
 // A hot key and a client name that both hold kToken.
 inline Snapshot secret_snapshot() {
-  KeyView key = key_at("session:" + std::string(kToken), 2000, Heat::hot);
-  key.client_names = {{"worker:" + std::string(kToken), key.count}};
-  Snapshot snapshot = snapshot_of({key});
-  snapshot.servers[0].spells = {{key, std::nullopt}};
-  return snapshot;
+  return snapshot_of(
+      {hot_key_from("session:" + std::string(kToken), "worker:" + std::string(kToken))});
 }
 
 inline std::string golden_path(const std::string& name) {

@@ -65,7 +65,7 @@ TEST(Metrics, OnlyKeysThatStandOutOrCarryLoadHaveSeries) {
   KeyView large = key_at("large", 2);
   large.bytes_out = 1e7;
   const Snapshot snapshot = snapshot_of(
-      {noise, key_at("busy", 100), key_at("quiet", 99), key_at("new", 50, Heat::rising), large});
+      {noise, key_at("busy", 100), key_at("quiet", 99), key_at("new", 50, State::rising), large});
   EXPECT_THAT(lines_with(scrape(snapshot), "redis_hotkey_qps{"),
               ElementsAre(HasSubstr("busy"), HasSubstr("new"), HasSubstr("large")));
   EXPECT_THAT(lines_with(scrape(snapshot), "redis_hotkey_hot{"), IsEmpty());
@@ -80,7 +80,7 @@ TEST(Metrics, SeriesGoWithTheirKey) {
 TEST(Metrics, ANewHotKeyEverySecondIsCappedForTheHour) {
   Metrics metrics(Naming::masked);
   const auto scrape_at = [&](int second) {
-    const KeyView key = key_at("k" + std::to_string(second), 2000, Heat::hot);
+    const KeyView key = key_at("k" + std::to_string(second), 2000, State::hot);
     return scrape(metrics, snapshot_of({key}), std::chrono::seconds(second));
   };
   std::size_t shown = 0;
@@ -90,7 +90,7 @@ TEST(Metrics, ANewHotKeyEverySecondIsCappedForTheHour) {
     shown += text.find("redis_hotkey_hot{") != std::string::npos ? 1 : 0;
   }
   EXPECT_EQ(shown, 500);
-  EXPECT_THAT(text, HasSubstr("hotkeyd_label_overflow_total{server=\"6379\"} 3100\n"));
+  EXPECT_THAT(text, HasSubstr("hotkeyd_label_overflow_total{server=\"6379\"} 6200\n"));
   EXPECT_THAT(text, HasSubstr("redis_hotkey_hot_keys{server=\"6379\"} 1\n"));
   EXPECT_THAT(scrape_at(3600), HasSubstr("redis_hotkey_hot{"));
 }

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "base/units.hpp"
+#include "detect/coverage.hpp"
 #include "fixtures.hpp"
-#include "output/report/blindness.hpp"
 #include "output/report/json_report.hpp"
 #include "output/report/table_report.hpp"
 
@@ -31,22 +31,30 @@ TEST(Units, RoundToThreeDigitsWithoutMakingClaims) {
   EXPECT_EQ(format_percent(1), "100%");
 }
 
+ServerView covering(double commands, const Coverage& coverage) {
+  ServerView server;
+  server.commands = commands;
+  server.coverage = coverage;
+  judge_coverage(server);
+  return server;
+}
+
 TEST(Blindness, NamesEachCauseWithItsShare) {
-  ServerView server{.commands = 750};
-  server.coverage = {
-      .parsed_bytes = 400, .lost_samples = 250, .unparsed_bytes = 100, .encrypted_bytes = 500};
-  EXPECT_THAT(blindness_warnings(server),
-              ElementsAre(StartsWith("50% of the traffic was encrypted"),
-                          StartsWith("10% of the traffic was unparsed"),
-                          StartsWith("10% of the traffic was lost")));
-  EXPECT_DOUBLE_EQ(unseen_share(server), 0.7);
+  const ServerView server = covering(
+      750,
+      {.parsed_bytes = 400, .lost_samples = 250, .unparsed_bytes = 100, .encrypted_bytes = 500});
+  EXPECT_THAT(server.coverage_warnings, ElementsAre(StartsWith("50% of the traffic was encrypted"),
+                                                    StartsWith("10% of the traffic was unparsed"),
+                                                    StartsWith("10% of the traffic was lost")));
+  EXPECT_DOUBLE_EQ(server.coverage.unseen_share, 0.7);
 }
 
 TEST(Blindness, SmallCausesMatterOnlyTogether) {
-  ServerView server{.commands = 1000, .coverage = {.parsed_bytes = 1000, .unparsed_bytes = 6}};
-  EXPECT_THAT(blindness_warnings(server), IsEmpty());
-  server.coverage.lost_samples = 6;
-  EXPECT_THAT(blindness_warnings(server), SizeIs(2));
+  EXPECT_THAT(covering(1000, {.parsed_bytes = 1000, .unparsed_bytes = 6}).coverage_warnings,
+              IsEmpty());
+  EXPECT_THAT(covering(1000, {.parsed_bytes = 1000, .lost_samples = 6, .unparsed_bytes = 6})
+                  .coverage_warnings,
+              SizeIs(2));
 }
 
 TEST(Reports, MatchTheGoldenFiles) {
@@ -71,6 +79,7 @@ TEST(Reports, HostileNamesCannotControlTheTerminal) {
 TEST(Reports, SayWhenTheyCouldNotSee) {
   Snapshot encrypted = idle_snapshot();
   encrypted.servers[0].coverage.encrypted_bytes = 5000;
+  encrypted = judged(encrypted);
   for (const auto report : {json_report, table_report}) {
     EXPECT_THAT(report(encrypted, Naming::real), HasSubstr("100% of the traffic was encrypted"));
     EXPECT_THAT(report(idle_snapshot(), Naming::real), HasSubstr("No traffic was seen"));
@@ -82,16 +91,17 @@ TEST(Reports, SayWhenTheyCouldNotSee) {
 }
 
 TEST(JsonReport, ARisingKeyIsNotHotAndHasNoReasons) {
-  const std::string text = json_report(snapshot_of({key_at("k", 900, Heat::rising)}), Naming::real);
+  const std::string text =
+      json_report(snapshot_of({key_at("k", 900, State::rising)}), Naming::real);
   EXPECT_THAT(text, HasSubstr(R"("state": "rising")"));
   EXPECT_THAT(text, HasSubstr(R"("hot": false)"));
   EXPECT_THAT(text, HasSubstr(R"("reasons": [])"));
   EXPECT_THAT(text, HasSubstr(R"("onset": "2026-03-01T11:59:52.250Z")"));
 }
 
-TEST(TableReport, OrdersVerdictsByScore) {
-  Snapshot snapshot = snapshot_of({key_at("a", 9000, Heat::hot), key_at("b", 2000, Heat::hot)});
-  snapshot.servers[0].keys[1].verdict.score = 99;
+TEST(TableReport, KeepsTheOrderOfTheFindings) {
+  Snapshot snapshot = snapshot_of({key_at("a", 9000, State::hot), key_at("b", 2000, State::hot)});
+  std::ranges::reverse(snapshot.servers[0].findings);
   EXPECT_THAT(lines_with(table_report(snapshot, Naming::real), "HOT "),
               ElementsAre("HOT  b", "HOT  a"));
 }
@@ -99,7 +109,7 @@ TEST(TableReport, OrdersVerdictsByScore) {
 TEST(TableReport, FitsAHundredColumnsButNeverCutsAName) {
   Snapshot snapshot = incident();
   snapshot.servers[0].coverage.unparsed_bytes = 1e6;
-  for (const std::string& line : lines_with(table_report(snapshot, Naming::real), "")) {
+  for (const std::string& line : lines_with(table_report(judged(snapshot), Naming::real), "")) {
     EXPECT_LE(line.size(), 100) << line;
   }
   const std::string name = "a b " + std::string(200, 'k');

@@ -25,7 +25,7 @@ class WindowTest : public testing::Test {
   }
 
   void end_interval(Window& window) {
-    recorder_.tick(kIntervalSeconds, 0);
+    recorder_.tick({.seconds = kIntervalSeconds});
     recorder_.close();
     window.add(recorder_.interval());
     recorder_.reopen();
@@ -49,7 +49,7 @@ class WindowTest : public testing::Test {
 };
 
 TEST_F(WindowTest, LightHashSlotsAreCountedExactlyAmongHundreds) {
-  Window window(10, 20);
+  Window window(10, 100);
   for (int interval = 0; interval < 20; ++interval) {
     for (int key = 0; key < 200; ++key) access(std::to_string(key), (key + interval) % 2 ? 1 : 2);
     end_interval(window);

@@ -1,4 +1,4 @@
-#include "output/report/blindness.hpp"
+#include "detect/coverage.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 #include <array>
 
 #include "base/units.hpp"
-#include "output/report/figures.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -48,32 +47,23 @@ std::array<Cause, 4> causes(const ServerView& server) {
 
 }  // namespace
 
-double unseen_share(const ServerView& server) {
-  double share = 0;
-  for (const Cause& cause : causes(server)) share += cause.share;
-  return share;
-}
-
-bool saw_no_traffic(const ServerView& server) {
-  return server.commands <= 0 && unseen_share(server) <= 0;
-}
-
-std::vector<std::string> blindness_warnings(const ServerView& server) {
-  if (saw_no_traffic(server)) {
-    return {
-        "No traffic was seen; if the server is not idle, check that its clients reach this "
-        "process and not another."};
-  }
-  std::vector<std::string> warnings;
-  if (unseen_share(server) < kMaterialShare) return warnings;
-  // Small causes can be material together; at least one of them then passes this bar.
+void judge_coverage(ServerView& server) {
   const auto all = causes(server);
+  server.coverage.unseen_share = 0;
+  for (const Cause& cause : all) server.coverage.unseen_share += cause.share;
+
+  std::vector<std::string>& warnings = server.coverage_warnings;
+  if (server.saw_no_traffic() && server.up)
+    warnings.emplace_back(
+        "No traffic was seen; if the server is not idle, check that its clients reach this "
+        "process and not another.");
+  if (!server.is_partly_unseen()) return;
+  // Small causes can be material together; at least one of them then passes this bar.
   for (const Cause& cause : all) {
     if (cause.share < kMaterialShare / static_cast<double>(all.size() + 1)) continue;
     warnings.push_back(
         fmt::format("{} of the traffic {}", format_percent(cause.share), cause.explanation));
   }
-  return warnings;
 }
 
 }  // namespace hotkeyd

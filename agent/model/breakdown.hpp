@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "model/snapshot.hpp"
+#include "model/traffic.hpp"
 
 namespace hotkeyd {
 

@@ -1,4 +1,4 @@
-#include "window/key_tally.hpp"
+#include "model/tally.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -17,17 +17,17 @@ void add_sample(Estimate& estimate, double weight, double amount, float& amount_
 
 }  // namespace
 
-void KeyTally::add(const RequestSample& request, const KeySample& key) {
+void Tally::add(const RequestSample& request, const KeySample& key) {
   const double weight = request.weight;
   has_news_ = true;
   if (std::exchange(draw_, request.draw) != request.draw) drawn_count_ = drawn_bytes_ = 0;
   const double new_bytes_in = request.repeated ? 0 : key.bytes_in;
-  add_sample(volume_.bytes, weight, new_bytes_in + key.bytes_out, drawn_bytes_);
+  add_sample(volume_[kBytes], weight, new_bytes_in + key.bytes_out, drawn_bytes_);
   pairing_.add(request);
   if (request.pairing == Pairing::paired) add_reply(request, key);
   if (request.repeated) return;
 
-  add_sample(volume_.count, weight, 1, drawn_count_);
+  add_sample(volume_[kRequests], weight, 1, drawn_count_);
   bytes_in_ += weight * new_bytes_in;
   if (request.command->writes) writes_ += weight;
   commands_.add(request.command, weight);
@@ -36,7 +36,7 @@ void KeyTally::add(const RequestSample& request, const KeySample& key) {
   if (request.database) databases_.add(*request.database, weight);
 }
 
-void KeyTally::add_reply(const RequestSample& request, const KeySample& key) {
+void Tally::add_reply(const RequestSample& request, const KeySample& key) {
   const double weight = request.weight;
   const bool lookup = key.outcome == Outcome::hit || key.outcome == Outcome::miss;
   if (lookup) lookups_ += weight;
@@ -50,7 +50,7 @@ void KeyTally::add_reply(const RequestSample& request, const KeySample& key) {
   reply_seconds_ += weight * *request.reply_seconds;
 }
 
-void KeyTally::merge(const KeyTally& other) {
+void Tally::merge(const Tally& other) {
   name = other.name;
   slot = other.slot;
   volume_.add(other.volume_);
@@ -69,31 +69,32 @@ void KeyTally::merge(const KeyTally& other) {
   databases_.merge(other.databases_);
 }
 
-Volume KeyTally::volume() const {
+Volume Tally::volume() const {
   Volume volume = volume_;
-  if (pairing_.unpaired == 0 || volume.bytes.value == 0) return volume;
-  const double scale = bytes() / volume.bytes.value;
-  volume.bytes = {bytes(), volume.bytes.variance * scale * scale};
+  if (pairing_.unpaired == 0 || volume[kBytes].value == 0) return volume;
+  const double scale = bytes() / volume[kBytes].value;
+  volume[kBytes] = {bytes(), volume[kBytes].variance * scale * scale};
   return volume;
 }
 
-std::optional<Volume> KeyTally::take_news() {
+std::optional<Volume> Tally::take_news() {
   if (!std::exchange(has_news_, false)) return std::nullopt;
   Volume news = volume_;
   news.add(std::exchange(reported_, volume_), -1);
   return news;
 }
 
-KeyView KeyTally::view(double count, double seconds, double all_accesses) const {
+Traffic Tally::view(double count, double seconds, double all_accesses) const {
   const double scale = this->count() > 0 ? count / this->count() : 1;
   const double reply_scale = scale * pairing_.scale();
   const auto address = [](const ClientAddress& client) { return to_string(client); };
   const auto number = [](int database) { return std::to_string(database); };
   return {
-      .name = name,
+      .seconds = seconds,
       .count = count,
+      .samples = volume_[kRequests].effective_samples(),
       .qps = count / seconds,
-      .qps_at_least = volume_.count.at_least(kDeviations) * scale / seconds,
+      .qps_at_least = volume_[kRequests].at_least(kDeviations) * scale / seconds,
       .share = all_accesses > 0 ? count / all_accesses : 0,
       .reads = count - (writes_ * scale),
       .writes = writes_ * scale,

@@ -4,10 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "model/observation.hpp"
+#include "model/breakdown.hpp"
+#include "model/measure.hpp"
 #include "model/sample.hpp"
-#include "model/snapshot.hpp"
-#include "window/breakdown.hpp"
+#include "model/traffic.hpp"
+#include "names/key_name.hpp"
 
 namespace hotkeyd {
 
@@ -30,30 +31,31 @@ struct PairingTally {
   [[nodiscard]] double scale() const { return paired > 0 ? 1 + (unpaired / paired) : 1; }
 };
 
-// All that is known of one key over some time.
-class KeyTally {
+// All that is known of one key, or of a group of keys, over some time.
+class Tally {
  public:
   std::uint64_t id = 0;
   double head_start = 0;
   KeyName name;
   std::optional<std::uint16_t> slot;
+  std::uint64_t pattern_id = 0;  // once its interval is closed
 
   void add(const RequestSample& request, const KeySample& key);
-  void merge(const KeyTally& other);
+  void merge(const Tally& other);
 
-  [[nodiscard]] double count() const { return volume_.count.value; }
-  [[nodiscard]] double bytes() const { return volume_.bytes.value + unseen_bytes(); }
-  [[nodiscard]] double load() const { return load_of(count(), volume_.bytes.value); }
+  [[nodiscard]] double count() const { return volume_[kRequests].value; }
+  [[nodiscard]] double bytes() const { return volume_[kBytes].value + unseen_bytes(); }
+  [[nodiscard]] double load() const { return load_of(count(), volume_[kBytes].value); }
   [[nodiscard]] Volume volume() const;
   // What was added since this was last called, if anything.
   std::optional<Volume> take_news();
 
   // `count` can exceed count() where the window kept only the number. The rest is scaled to it.
-  [[nodiscard]] KeyView view(double count, double seconds, double all_accesses) const;
+  [[nodiscard]] Traffic view(double count, double seconds, double all_accesses) const;
 
  private:
   void add_reply(const RequestSample& request, const KeySample& key);
-  [[nodiscard]] double bytes_out() const { return volume_.bytes.value - bytes_in_; }
+  [[nodiscard]] double bytes_out() const { return volume_[kBytes].value - bytes_in_; }
   [[nodiscard]] double unseen_bytes() const { return bytes_out() * (pairing_.scale() - 1); }
 
   Volume volume_;

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/analysis.hpp"
+#include "app/tap.hpp"
+#include "discovery/main_thread.hpp"
+#include "discovery/server_process.hpp"
+
+namespace hotkeyd {
+
+// All that the agent holds of one server. It goes by a label, and outlasts a restart of the
+// process.
+class Server {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  struct Tick {
+    double seconds = 0;
+    bool ends_interval = false;
+    WallTime now;
+    Restraint restraint;
+    double allowance = 0;  // samples a second
+  };
+
+  Server(std::string label, const Settings& settings)
+      : reads_tls_(settings.tls), analysis_(std::move(label), settings) {}
+
+  // False if the hooks have no room for it. `process` must last until take_exit().
+  bool watch(ServerProcess& process, Capture& capture, bool paused);
+  void follow_changes(std::string label);
+  std::vector<Change> take_exit(Clock::time_point now);
+
+  std::vector<Change> end_tick(const Tick& tick);
+  std::vector<Change> end_interval(WallTime now);
+  void finish(double seconds);
+
+  // Only while it runs.
+  Tap& tap() { return *running_->tap; }
+  [[nodiscard]] const std::string& label() const { return analysis_.facts().server; }
+  [[nodiscard]] std::optional<Clock::time_point> exited() const { return exited_; }
+  [[nodiscard]] ServerView view() const { return analysis_.view(); }
+
+ private:
+  struct Running {
+    ServerProcess* process;
+    std::unique_ptr<Tap> tap;
+    MainThread main_thread;
+    double cpu_seconds = 0;  // since the main thread's were last read
+    double unpolled_seconds = 0;
+    double stuck_seconds = 0;
+  };
+
+  void poll_main_thread(Vitals& vitals, bool ends_interval);
+
+  bool reads_tls_;
+  Analysis analysis_;
+  std::optional<Running> running_;
+  std::optional<Clock::time_point> exited_;
+};
+
+}  // namespace hotkeyd
