@@ -3,6 +3,7 @@
 #include "hooks/arrivals.h"
 #include "hooks/socket.h"
 #include "hooks/system_call.h"
+#include "hooks/tick.h"
 #include "hooks/tls.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

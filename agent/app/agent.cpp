@@ -38,7 +38,12 @@ double take_seconds(Agent::Clock::time_point& since, Agent::Clock::time_point no
 }  // namespace
 
 Agent::Agent(const Settings& settings)
-    : settings_(settings), discovery_(settings), capture_(settings, *this) {}
+    : settings_(settings),
+      discovery_(settings),
+      capture_(settings, *this, [this](const hk_chunk& header, std::span<const std::byte> body) {
+        if (const auto found = running_.find(header.pid); found != running_.end())
+          found->second->cpu_tap().take_chunk(header, body);
+      }) {}
 
 void Agent::start() {
   trim_the_heap();  // libbpf has freed its copy of the kernel's types

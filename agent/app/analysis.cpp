@@ -1,6 +1,9 @@
 #include "app/analysis.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "detect/cost_advice.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -26,7 +29,7 @@ Analysis::Analysis(std::string server, const Settings& settings)
     : facts_{.server = std::move(server)},
       thresholds_(settings.thresholds),
       whole_run_(settings.duration.has_value()),
-      recorder_(settings.pattern_rules),
+      recorder_(settings),
       window_(whole_run_ ? std::nullopt
                          : std::optional(std::chrono::duration<double>(settings.window).count()),
               settings.top, keys_kept(settings)),
@@ -160,11 +163,14 @@ ServerView Analysis::view() const {
       key.spell = found->second;
       key.state = state_of(*key.spell);
     }
+    key.advice = key.state == State::hot ? key.spell->advice : advise_on_slow_key(key);
   }
 
   view.spells = findings_.spells();
   view.load = trends_.server();
   view.trends = trends_.keys();
+  for (std::size_t part = 0; part < view.cpu_trends.size(); ++part)
+    view.cpu_trends.at(part) = trends_.cpu(part);
   view.totals = {total_commands_, total_.coverage(), total_.bytes_out, key_spells_};
   add_verdict(view);
   mark_rankings(view);

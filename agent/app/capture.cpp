@@ -1,5 +1,6 @@
 #include "app/capture.hpp"
 
+#include <cstring>
 #include <map>
 
 #include "kernel/return_probes.hpp"
@@ -15,10 +16,11 @@ std::uint64_t monotonic_ns() {
 
 }  // namespace
 
-Capture::Capture(const Settings& settings, SampleSink& sink)
+Capture::Capture(const Settings& settings, SampleSink& sink, CpuSink cpu_sink)
     : fixed_period_(settings.exact ? 1 : settings.sample_every),
       exact_(settings.exact),
       return_probes_are_risky_(settings.tls && return_probes_crash_filtered_processes()),
+      cpu_sink_(std::move(cpu_sink)),
       decoder_(sink, Decoder::kMostWaitingBytes / (settings.exact ? 1 : 3)),
       probes_({.hook = settings.hook, .tls = settings.tls, .arrivals = settings.pids.empty()}),
       ring_(probes_.ring_descriptor()) {}
@@ -38,7 +40,14 @@ void Capture::forget_closed(const std::function<std::set<std::uint64_t>(int)>& o
 }
 
 std::size_t Capture::decode_ring() {
-  return ring_.drain([this](auto chunk) { decoder_.take_chunk(chunk); });
+  return ring_.drain([this](std::span<const std::byte> chunk) {
+    hk_chunk header{};
+    std::memcpy(&header, chunk.data(), sizeof(header));
+    if ((header.flags & (HK_CHUNK_CPU | HK_CHUNK_LAYOUT)) != 0)
+      cpu_sink_(header, chunk.subspan(sizeof(header)));
+    else
+      decoder_.take_chunk(chunk);
+  });
 }
 
 std::chrono::milliseconds Capture::drain() {

@@ -17,7 +17,9 @@ namespace hotkeyd {
 // decoder. A Tap is one server's part of it.
 class Capture {
  public:
-  Capture(const Settings& settings, SampleSink& sink);
+  using CpuSink = std::function<void(const hk_chunk& header, std::span<const std::byte> body)>;
+
+  Capture(const Settings& settings, SampleSink& sink, CpuSink cpu_sink);
 
   // Returns how soon to drain again, at the latest.
   std::chrono::milliseconds drain();
@@ -40,6 +42,7 @@ class Capture {
   std::optional<std::uint32_t> fixed_period_;
   bool exact_;
   bool return_probes_are_risky_;
+  CpuSink cpu_sink_;
   Decoder decoder_;
   Probes probes_;
   Ring ring_;

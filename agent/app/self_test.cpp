@@ -41,7 +41,8 @@ bool play_server() {
 
 std::string test_hooks(const Settings& settings) {
   Witness witness;
-  Capture capture({.exact = true, .hook = settings.hook, .tls = settings.tls}, witness);
+  Capture capture({.exact = true, .hook = settings.hook, .tls = settings.tls}, witness,
+                  [](auto&&...) {});
   const auto tap = Tap::open(capture, getpid(), {}, false, witness);
   const bool played = tap && play_server();
   capture.finish();

@@ -10,14 +10,16 @@ bool Server::watch(ServerProcess& process, Capture& capture, bool paused) {
   if (!tap) return false;
   tap->set_older_sockets(unix_connections_of(pid));
   if (reads_tls_) tap->read_tls(process.tls_library());
+  auto cpu_tap = std::make_unique<CpuTap>(capture.probes(), tap->shared(), analysis_.recorder());
   process.take_cpu_seconds();
-  running_.emplace(Running{&process, std::move(tap), MainThread(pid)});
+  running_.emplace(Running{&process, std::move(tap), std::move(cpu_tap), MainThread(pid)});
   exited_.reset();
 
   ServerFacts& facts = analysis_.facts();
   facts.pid = pid;
   facts.program = process.program();
   facts.up = true;
+  facts.cpu_obstacle = running_->cpu_tap->obstacle();
   follow_changes(facts.server);
   return true;
 }
@@ -66,11 +68,13 @@ std::vector<Change> Server::end_tick(const Tick& tick) {
     vitals.sample_weight = tap().sample_weight();
     poll_main_thread(vitals, tick.ends_interval);
     tap().regulate(tick.seconds, vitals.cpu_seconds, tick.restraint, tick.allowance);
+    cpu_tap().regulate(tick.seconds, tap().saw_encrypted_traffic());
   }
   return analysis_.end_tick(vitals, tick.now);
 }
 
 std::vector<Change> Server::end_interval(WallTime now) {
+  if (running_) analysis_.facts().cpu_obstacle = cpu_tap().obstacle();
   if (running_ && reads_tls_) {
     // A module can bring TLS in at any time.
     if (tap().lacks_tls_library()) tap().read_tls(running_->process->tls_library());

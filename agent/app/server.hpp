@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/analysis.hpp"
+#include "app/cpu_tap.hpp"
 #include "app/tap.hpp"
 #include "discovery/main_thread.hpp"
 #include "discovery/server_process.hpp"
@@ -41,6 +42,7 @@ class Server {
 
   // Only while it runs.
   Tap& tap() { return *running_->tap; }
+  CpuTap& cpu_tap() { return *running_->cpu_tap; }
   [[nodiscard]] const std::string& label() const { return analysis_.facts().server; }
   [[nodiscard]] std::optional<Clock::time_point> exited() const { return exited_; }
   [[nodiscard]] ServerView view() const { return analysis_.view(); }
@@ -49,6 +51,7 @@ class Server {
   struct Running {
     ServerProcess* process;
     std::unique_ptr<Tap> tap;
+    std::unique_ptr<CpuTap> cpu_tap;
     MainThread main_thread;
     double cpu_seconds = 0;  // since the main thread's were last read
     double unpolled_seconds = 0;

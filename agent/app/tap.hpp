@@ -24,13 +24,15 @@ class Tap : public SampleSink {
   Tap& operator=(const Tap&) = delete;
   ~Tap() override;
 
+  hk_server& shared() { return shared_; }
   void set_ports(const Ports& ports);
   // Its Unix sockets are listed after it is opened, so that none slips in between.
   void set_older_sockets(std::vector<std::uint64_t> inodes);
 
   void read_tls(const TlsLibrary& library);
+  [[nodiscard]] bool saw_encrypted_traffic() const { return seen_.encrypted_bytes > 0; }
   // Whether read_tls() is worth calling: there has been encrypted traffic, and no library yet.
-  [[nodiscard]] bool lacks_tls_library() const { return !tls_ && seen_.encrypted_bytes > 0; }
+  [[nodiscard]] bool lacks_tls_library() const { return !tls_ && saw_encrypted_traffic(); }
   // Why --tls leaves any of this server's traffic unread, and the remedy. Empty without --tls.
   [[nodiscard]] std::string tls_obstacle() const;
 

@@ -23,6 +23,11 @@ std::string format_count(double count) { return scaled(count, {"", "k", "M", "G"
 
 std::string format_bytes(double bytes) { return scaled(bytes, {" B", " kB", " MB", " GB", " TB"}); }
 
+std::string format_seconds(double seconds) {
+  if (seconds >= 999.5) return fmt::format("{:.0f} s", seconds);
+  return scaled(seconds * 1e9, {" ns", " us", " ms", " s"});
+}
+
 std::string format_percent(double share) {
   // "0%" and "100%" are claims, so rounding never makes them.
   if (share > 0 && share < 0.001) return "<0.1%";

@@ -142,6 +142,12 @@ const std::vector<Option>& option_table() {
       threshold("miss-ratio", "Share of a busy key's reads that miss", &Thresholds::miss_ratio,
                 to_share),
       threshold("surge-ratio", "Times a busy key's usual share", &Thresholds::surge_ratio),
+      threshold("hot-cpu", "Share of a core that one cause takes", &Thresholds::cpu, to_share),
+      {kDetection, "stall", "T", "One command holds the server this long (default 250ms)",
+       [](auto& settings, auto& given) {
+         settings.thresholds.stall_seconds =
+             std::chrono::duration<double>(to_duration(given, "50ms", "1h")).count();
+       }},
       threshold("dominant-share", "Share at which a pattern dominates", &Thresholds::dominant_share,
                 to_share),
       threshold("count-weight", "Of the count, in the score", &Thresholds::count_weight, to_weight),

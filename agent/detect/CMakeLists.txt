@@ -1,1 +1,1 @@
-hotkeyd_stage(detect hotkeyd_model absl::flat_hash_map absl::node_hash_map absl::inlined_vector)
+hotkeyd_stage(detect hotkeyd_model absl::flat_hash_map absl::node_hash_map absl::inlined_vector absl::strings)

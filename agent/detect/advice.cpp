@@ -8,6 +8,7 @@
 
 #include "base/units.hpp"
 #include "detect/blame.hpp"
+#include "detect/cost_advice.hpp"
 
 namespace hotkeyd {
 namespace {
@@ -60,6 +61,9 @@ Line large(const Spell& spell) {
   const Traffic& key = spell.traffic;
   const double size = (key.bytes_in + key.bytes_out) / key.count;
   if (size < kLargeBytes) return std::nullopt;
+  if (const Line cheaper = cheaper_way(key.commands, key.count))
+    return fmt::format("large: {} a request, {}/s in all; {}", format_bytes(size),
+                       format_bytes(size * spell.rates[kRequests]), *cheaper);
   return fmt::format(
       "large: {} a request, {}/s in all; shrink it: compress it, split it, or {} "
       "only the fields in use",
@@ -106,8 +110,6 @@ std::string remedy_for_keys(const Spell& spell, const Circumstances& circumstanc
 
 std::string remedy(const Spell& spell, const Circumstances& circumstances) {
   switch (spell.kind) {
-    case Kind::key:
-      break;
     case Kind::family:
       return fmt::format("{} keys are hot together, and as a whole {}", spell.key_count,
                          remedy_for_keys(spell, circumstances));
@@ -116,16 +118,18 @@ std::string remedy(const Spell& spell, const Circumstances& circumstances) {
           .value_or(
               "crowded slot: its keys cannot be spread over nodes; give them more than one hash "
               "tag, or give the slot a node of its own");
+    default:
+      return remedy_for_keys(spell, circumstances);
   }
-  return remedy_for_keys(spell, circumstances);
 }
 
 }  // namespace
 
 std::string advise(const Spell& spell, const Circumstances& circumstances) {
-  if (spell.traffic.count <= 0) return {};
-  const std::string line = remedy(spell, circumstances);
-  const Line client = blame(spell.traffic, circumstances);
+  if (spell.count() <= 0) return {};
+  const std::string line = spell.is_costly() ? advise_on_cost(spell) : remedy(spell, circumstances);
+  const Line client =
+      spell.is_costly() ? blame_for_cost(spell) : blame(spell.traffic, circumstances);
   return client ? fmt::format("{}; {}", line, *client) : line;
 }
 

@@ -21,7 +21,7 @@ void Baseline::add(const Observations& interval) {
   weighted_seconds_ += weight_ * seconds;
   for (const Observation& key : interval.subjects) {
     const double count = weight_ * key.volume[kRequests].value;
-    for (const std::size_t index : cells_of(key.tally->id)) {
+    for (const std::size_t index : cells_of(key.tally->name.id)) {
       cells_[index].share_seconds +=
           static_cast<float>(count / interval.conditions.accesses * seconds);
       cells_[index].count += static_cast<float>(count);

@@ -64,6 +64,14 @@ std::optional<Culprit> culprit_among(const Traffic& now, const Traffic& before, 
 
 }  // namespace
 
+std::optional<std::string> blame_for_cost(const Spell& spell) {
+  if (spell.clients().empty() || spell.count() < kFewestSamples) return std::nullopt;
+  const Part& largest = spell.clients().front();
+  if (largest.count < kDominantShare * spell.count()) return std::nullopt;
+  return fmt::format("one client, {}, causes {}", largest.name,
+                     format_percent(largest.count / spell.count()));
+}
+
 std::optional<std::string> blame(const Traffic& traffic, const Circumstances& circumstances) {
   auto address = culprit_among(traffic, circumstances.before, &Traffic::clients);
   const auto name = culprit_among(traffic, circumstances.before, &Traffic::client_names);

@@ -12,16 +12,17 @@ constexpr Strictness kPlain{};
 
 // Whether the newest span's silence is more than bad luck. Longer spans would reach back past it,
 // and keep the key hot long after it has gone.
-bool has_stopped(const Evidence& newest, const Evidence& all) {
+bool has_stopped(Measure measure, const Evidence& newest, const Evidence& all) {
   constexpr double kTellingSamples = 16;
-  const Estimate& count = all.volume[kRequests];
-  return newest.volume.empty() &&
-         std::min(count.effective_samples(), count.value) >= kTellingSamples;
+  return newest.volume[measure].value == 0 &&
+         samples_behind(measure, all.volume) >= kTellingSamples;
 }
 
 }  // namespace
 
 Confirmation confirm_by_spans(Reason reason, const Past& past, const Standards& standards) {
+  if (reason == Reason::stall)  // it was timed, so once is enough
+    return holds(reason, past.sum(0), standards, kPlain) ? Confirmation{1, 1} : Confirmation{};
   for (std::size_t span = 1; span <= kLongestSpan; span *= 2) {
     const auto holds_in = [&](std::size_t index) {
       return holds(reason, past.sum(index * span, span), standards, kPlain);
@@ -34,7 +35,7 @@ Confirmation confirm_by_spans(Reason reason, const Past& past, const Standards& 
         return {span, reach};
     }
     const Evidence all = past.sum(0, kSpansToConfirm * span);
-    if (!is_sparse(reason, all) || has_stopped(past.sum(0, span), all)) break;
+    if (!is_sparse(reason, all) || has_stopped(measure_of(reason), past.sum(0, span), all)) break;
   }
   return {};
 }
@@ -58,7 +59,8 @@ std::optional<Batches> find_batches(const Past& past, const Thresholds& threshol
 
   std::vector<std::size_t> starts;
   for (std::size_t age = 0; age + 2 < kIntervalsKept && starts.size() < kSpansToConfirm; ++age) {
-    if (past.timeline.intervals[age].hidden) return std::nullopt;  // that gap is not the client's
+    // Such a gap is not the client's doing.
+    if (past.timeline.intervals[age].is_hidden() && level(age) < 1) return std::nullopt;
     height = std::max(height, level(age));
     if (jumps(age) && !jumps(age + 1)) starts.push_back(age);
     if (starts.empty()) return std::nullopt;
@@ -77,7 +79,7 @@ std::optional<Batches> find_batches(const Past& past, const Thresholds& threshol
 bool holds_over(const Batches& batches, Reason reason, const Past& past,
                 const Standards& standards) {
   const std::size_t newer = batches.newer_start;
-  return holds(reason, batches.cycles(past), standards, kConfirm) &&
+  return reason != Reason::stall && holds(reason, batches.cycles(past), standards, kConfirm) &&
          holds(reason, past.sum(1, newer), standards, kPlain) &&
          holds(reason, past.sum(newer + 1, batches.older_start - newer), standards, kPlain);
 }

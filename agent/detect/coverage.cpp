@@ -48,6 +48,17 @@ std::array<Cause, 4> causes(const ServerView& server) {
 }  // namespace
 
 void judge_coverage(ServerView& server) {
+  constexpr double kFewTicks = 0.2;
+  if (!server.cpu_obstacle.empty())
+    server.cpu_warning = fmt::format(
+        "CPU is not told by key or command, because {}; only the split by system call is known.",
+        server.cpu_obstacle);
+  if (server.cpu_sampled_share < kFewTicks)
+    server.cpu_warning =
+        "CPU is not told by key or command, because the scheduler's tick seldom reaches the "
+        "server, as on a "
+        "nohz_full core or without high-resolution timers; run it on an ordinary core.";
+
   const auto all = causes(server);
   server.coverage.unseen_share = 0;
   for (const Cause& cause : all) server.coverage.unseen_share += cause.share;

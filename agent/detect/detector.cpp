@@ -7,17 +7,16 @@
 namespace hotkeyd {
 
 Detector::Detector(const Thresholds& thresholds)
-    : thresholds_(thresholds),
-      keys_(Kind::key, thresholds),
-      families_(Kind::family, thresholds),
-      slots_(Kind::slot, thresholds),
-      family_finder_(thresholds) {}
+    : thresholds_(thresholds), family_finder_(thresholds) {
+  for (std::size_t kind = 0; kind < kKindNames.size(); ++kind)
+    watchlists_.emplace_back(Kind(kind), thresholds);
+}
 
 std::vector<Detector::News> Detector::take_tick(const Observations& tick, WallTime now) {
   if (!std::exchange(watching_, true)) timeline_.start = earlier_by(now, tick.conditions.seconds);
   timeline_.now = now;
   timeline_.ticks.advance() = tick.conditions;
-  keys_.take_tick(tick, timeline_);
+  list_of(Kind::key).take_tick(tick, timeline_);
   return publish(false);
 }
 
@@ -27,33 +26,44 @@ std::vector<Detector::News> Detector::take_interval(const Observations& interval
   timeline_.intervals.advance() = interval.conditions;
   const auto is_covered = [&](const Observation& key) { return has_hot_family(key.pattern); };
 
-  keys_.take_interval(interval, timeline_, is_covered);
-  judge_groups(families_, family_finder_.find(interval, keys_, families_));
+  Watchlist& keys = list_of(Kind::key);
+  Watchlist& families = list_of(Kind::family);
+  keys.take_interval(interval, timeline_, is_covered);
+  judge_groups(families, family_finder_.find(interval, keys, families));
   const auto is_told = [&](const Observation& key) {
-    return keys_.state_of(key.tally->id) != State::normal || is_covered(key);
+    return keys.state_of(key.tally->name.id) != State::normal || is_covered(key);
   };
-  judge_groups(slots_, cluster ? find_slots(interval, thresholds_, is_told) : Groups{});
+  judge_groups(list_of(Kind::slot),
+               cluster ? find_slots(interval, thresholds_, is_told) : Groups{});
+  for (Watchlist& list : watchlists_) {
+    if (is_on_the_wire(list.kind())) continue;
+    Observations causes{interval.conditions};
+    for (const Observation& cause : interval.causes)
+      if (cause.tally->kind == list.kind()) causes.subjects.push_back(cause);
+    list.take_interval(causes, timeline_);
+  }
 
-  for (Watchlist* watchlist : {&keys_, &families_, &slots_})
-    for (auto& [id, tracker] : watchlist->trackers()) explain(tracker, cluster);
+  for (Watchlist& watchlist : watchlists_)
+    for (auto& [id, tracker] : watchlist.trackers()) explain(tracker, cluster);
   std::vector<News> news = publish(true);
-  for (Watchlist* watchlist : {&keys_, &families_, &slots_}) watchlist->release_idle_trackers();
+  for (Watchlist& watchlist : watchlists_) watchlist.release_idle_trackers();
   return news;
 }
 
 std::vector<Detector::News> Detector::stop_watching() {
-  for (Watchlist* watchlist : {&keys_, &families_, &slots_})
-    for (auto& [id, tracker] : watchlist->trackers()) tracker.stop_watching();
+  for (Watchlist& watchlist : watchlists_)
+    for (auto& [id, tracker] : watchlist.trackers()) tracker.stop_watching();
   std::vector<News> news = publish(true);
-  for (Watchlist* watchlist : {&keys_, &families_, &slots_}) watchlist->trackers().clear();
+  for (Watchlist& watchlist : watchlists_) watchlist.trackers().clear();
   timeline_ = {};
   watching_ = false;
   return news;
 }
 
 bool Detector::has_hot_family(std::string_view pattern) const {
-  return !families_.trackers().empty() &&
-         families_.state_of(key_id(pattern, pattern.size())) == State::hot;
+  const Watchlist& families = watchlists_[static_cast<std::size_t>(Kind::family)];
+  return !families.trackers().empty() &&
+         families.state_of(key_id(pattern, pattern.size())) == State::hot;
 }
 
 void Detector::judge_groups(Watchlist& watchlist, const Groups& groups) {
@@ -78,6 +88,10 @@ void Detector::explain(Tracker& tracker, bool cluster) const {
     else if (tracker.has_just_shown_a_sign())  // or it would be told as its family cools
       spell.family.reset();
   }
+  if (!is_on_the_wire(spell.kind)) {
+    spell.keys = spell.traffic.cpu_keys;
+    spell.key_count = spell.keys.size();
+  }
   if (spell.state != State::hot) return;
   spell.was_finding |= !spell.family;
   if (tracker.has_just_shown_a_sign())
@@ -90,8 +104,8 @@ void Detector::explain(Tracker& tracker, bool cluster) const {
 // Makes the trackers' spells known: all of them, or only those in a new state.
 std::vector<Detector::News> Detector::publish(bool all) {
   std::vector<News> news;
-  for (const Watchlist* watchlist : {&keys_, &families_, &slots_}) {
-    for (const auto& [id, tracker] : watchlist->trackers()) {
+  for (const Watchlist& watchlist : watchlists_) {
+    for (const auto& [id, tracker] : watchlist.trackers()) {
       const Spell& spell = tracker.spell();
       const auto found = published_.find(subject_of(spell));
       const SpellPtr before = found == published_.end() ? nullptr : found->second;
@@ -114,7 +128,7 @@ std::vector<Detector::News> Detector::publish(bool all) {
   going_on_.clear();
   for (const auto& [subject, spell] : published_) going_on_.push_back(spell);
   std::ranges::sort(news, std::greater{}, [](const News& item) {
-    return std::pair(harm_of(item.spell->rates), item.spell->name.id);
+    return std::pair(std::max(item.spell->harm, harm_of(item.spell->rates)), item.spell->name.id);
   });
   return news;
 }

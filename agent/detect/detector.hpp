@@ -9,7 +9,8 @@
 namespace hotkeyd {
 
 // Decides what is rising or hot on one server: its keys, then its families, then its hash slots,
-// each by the load that those before it do not explain. Time is passed in.
+// each by the load that those before it do not explain; and its commands, scripts and background
+// work, by their CPU. Time is passed in.
 class Detector {
  public:
   // A subject has a new state, or has become a finding now that its family no longer covers it.
@@ -30,6 +31,7 @@ class Detector {
   [[nodiscard]] const std::vector<SpellPtr>& going_on() const { return going_on_; }
 
  private:
+  Watchlist& list_of(Kind kind) { return watchlists_[static_cast<std::size_t>(kind)]; }
   [[nodiscard]] bool has_hot_family(std::string_view pattern) const;
   void judge_groups(Watchlist& watchlist, const Groups& groups);
   void explain(Tracker& tracker, bool cluster) const;
@@ -38,9 +40,7 @@ class Detector {
   Thresholds thresholds_;
   Timeline timeline_;
   bool watching_ = false;
-  Watchlist keys_;
-  Watchlist families_;
-  Watchlist slots_;
+  std::vector<Watchlist> watchlists_;  // by kind
   FamilyFinder family_finder_;
   std::map<Subject, SpellPtr> published_;
   std::vector<SpellPtr> going_on_;

@@ -11,7 +11,7 @@ namespace {
 // one output to the next.
 constexpr double kClearlyWorse = 1.2;
 
-double harm(const SpellPtr& spell) { return harm_of(spell->rates); }
+double harm(const SpellPtr& spell) { return spell->harm; }
 
 }  // namespace
 

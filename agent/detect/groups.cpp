@@ -11,8 +11,8 @@ constexpr std::size_t kFewestInAFamily = 6;
 constexpr std::size_t kFewestToStayAFamily = 2;
 constexpr std::size_t kMostLeadingKeys = 100;
 constexpr double kLinger = 0.7;
-constexpr double kApartShare = 0.5;
-constexpr double kStayApartShare = 0.35;
+constexpr double kApartShare = 0.25;
+constexpr double kStayApartShare = 0.2;
 constexpr double kOneKeysShareOfASlot = 0.8;
 
 using Keys = std::vector<const Observation*>;
@@ -27,7 +27,6 @@ Observation& add_group(Groups& groups, KeyName name, Keys keys) {
     tally.merge(*key->tally);
     if (members.leading.size() < kMostLeadingKeys) members.leading.push_back(key->tally->name);
   }
-  tally.id = name.id;
   tally.name = std::move(name);
   tally.slot.reset();
   return groups.observations.subjects.emplace_back(Observation{&tally, tally.volume()});
@@ -63,7 +62,7 @@ std::map<std::string_view, Kin> kin_by_pattern(const Observations& interval, con
   std::map<std::string_view, Kin> patterns;
   const double busy_count = thresholds.rate_alone / 2 * interval.conditions.seconds;
   for (const Observation& key : interval.subjects) {
-    const State state = keys.state_of(key.tally->id);
+    const State state = keys.state_of(key.tally->name.id);
     const bool flagged = state == State::rising || state == State::hot;
     const bool busy = key.volume[kRequests].value >= busy_count;
     if (flagged) patterns[key.pattern].flagged.push_back(&key);
@@ -104,13 +103,14 @@ Groups FamilyFinder::find(const Observations& interval, const Watchlist& keys,
     double harm = 0;
     for (const Spell* spell : kin.hot) harm += harm_of(spell->rates);
     for (const Observation* key : members)
-      if (keys.state_of(key->tally->id) != State::hot)
+      if (keys.state_of(key->tally->name.id) != State::hot)
         harm += harm_of(Evidence{key->volume, seconds}.rates());
     std::erase_if(kin.hot, [&](const Spell* spell) {
       const double share = apart_before.contains(spell->name.id) ? kStayApartShare : kApartShare;
       return harm_of(spell->rates) >= share * harm && apart_.insert(spell->name.id).second;
     });
-    std::erase_if(members, [&](const Observation* key) { return stands_apart(key->tally->id); });
+    std::erase_if(members,
+                  [&](const Observation* key) { return stands_apart(key->tally->name.id); });
 
     const bool goes_on = was_hot && (typically_hot || kin.hot.size() >= kFewestToStayAFamily);
     if (members.empty() || (!goes_on && (was_hot || members.size() < kFewestInAFamily))) continue;

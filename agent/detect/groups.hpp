@@ -33,8 +33,8 @@ class FamilyFinder {
 
   Groups find(const Observations& interval, const Watchlist& keys, const Watchlist& families);
 
-  // As of the last find(): whether the key outweighs all the others of its pattern together. It is
-  // then a finding of its own.
+  // As of the last find(): whether the key has a quarter of its pattern's hot load. It is then a
+  // finding of its own.
   [[nodiscard]] bool stands_apart(std::uint64_t key_id) const { return apart_.contains(key_id); }
 
  private:

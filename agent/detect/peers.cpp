@@ -43,8 +43,8 @@ Peers Peers::busiest_of(const Observations& observations) {
   std::vector<Peer> all;
   all.reserve(observations.subjects.size());
   for (const Observation& key : observations.subjects)
-    all.push_back({key.tally->id, key.volume[kRequests].at_least(kLuckDeviations) /
-                                      observations.conditions.seconds});
+    all.push_back({key.tally->name.id, key.volume[kRequests].at_least(kLuckDeviations) /
+                                           observations.conditions.seconds});
   return Peers(std::move(all));
 }
 
@@ -52,7 +52,7 @@ Peers Peers::measured_in(const Observations& observations) const {
   absl::flat_hash_map<std::uint64_t, double> rates;
   for (const Peer& peer : peers_) rates[peer.id] = 0;
   for (const Observation& key : observations.subjects)
-    if (const auto rate = rates.find(key.tally->id); rate != rates.end())
+    if (const auto rate = rates.find(key.tally->name.id); rate != rates.end())
       rate->second = key.volume[kRequests].value / observations.conditions.seconds;
   std::vector<Peer> again = peers_;
   for (Peer& peer : again) peer.rate = rates[peer.id];
@@ -85,9 +85,9 @@ void AveragedPeers::add(const Observations& interval) {
   std::vector<Peers::Peer> all;
   all.reserve(interval.subjects.size() + earlier.size());
   for (const Observation& key : interval.subjects) {
-    const auto known = earlier.extract(key.tally->id);
+    const auto known = earlier.extract(key.tally->name.id);
     const double news = key.volume[kRequests].value / interval.conditions.seconds / intervals_;
-    all.push_back({key.tally->id, news + (known ? known.mapped() : 0)});
+    all.push_back({key.tally->name.id, news + (known ? known.mapped() : 0)});
   }
   // Keys that have gone must not stay on as peers with a rate of next to nothing.
   for (const auto& [id, rate] : earlier)

@@ -36,10 +36,12 @@ bool holds(Reason reason, const Evidence& evidence, const Standards& standards,
   if (!applies(reason, standards.kind)) return false;
   const Thresholds& thresholds = standards.thresholds;
   const Volume& volume = evidence.volume;
-  const auto surely = [&](const Estimate& estimate) {
-    return estimate.at_least(strictness.deviations) / strictness.part;
-  };
   const Measure measure = measure_of(reason);
+  // Ticks are evenly spaced, so they err far less than as many random samples would.
+  const double deviations = strictness.deviations / (measure == kCpu ? 2 : 1);
+  const auto surely = [&](const Estimate& estimate) {
+    return estimate.at_least(deviations) / strictness.part;
+  };
   const double amount = surely(volume[measure]);
   const double rate = evidence.per_second(amount);
 
@@ -55,14 +57,22 @@ bool holds(Reason reason, const Evidence& evidence, const Standards& standards,
       return rate >= thresholds.busy_rate && standards.usual &&
              amount >= thresholds.surge_ratio * standards.usual->share * evidence.all_accesses &&
              rate >= std::min(kLeastRateGrowth, thresholds.surge_ratio) * standards.usual->rate;
+    case Reason::stall:
+      return volume.stall_seconds > 0;
     default:
       return rate >= thresholds.*kMeasures[measure].threshold;
   }
 }
 
+double samples_behind(Measure measure, const Volume& volume) {
+  if (volume[measure].value <= 0) return 0;
+  const double samples = volume[measure].effective_samples();
+  return measure == kCpu ? samples : std::min(samples, volume[kRequests].value);
+}
+
 bool is_sparse(Measure measure, const Evidence& evidence) {
   const Volume& volume = evidence.volume;
-  return std::min(volume[measure].effective_samples(), volume[kRequests].value) < kAmpleSamples;
+  return samples_behind(measure, volume) < kAmpleSamples;
 }
 
 bool is_sparse(Reason reason, const Evidence& evidence) {
@@ -73,8 +83,9 @@ bool is_sparse(Reason reason, const Evidence& evidence) {
 
 double nearness(const Evidence& evidence, const Thresholds& thresholds) {
   const Rates rates = evidence.rates();
-  return std::max(level_of(rates, thresholds),
-                  rates[kRequests] / std::min(thresholds.busy_rate, thresholds.rate_alone));
+  return std::max({level_of(rates, thresholds),
+                   rates[kRequests] / std::min(thresholds.busy_rate, thresholds.rate_alone),
+                   evidence.volume.stall_seconds > 0 ? 1.0 : 0.0});
 }
 
 // A key that misses needs no more than the lowest threshold, where others may need the highest.

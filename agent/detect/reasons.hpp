@@ -27,6 +27,7 @@ struct Strictness {
 bool holds(Reason reason, const Evidence& evidence, const Standards& standards,
            Strictness strictness);
 
+double samples_behind(Measure measure, const Volume& volume);
 // Whether so few samples bear on the reason that a longer stretch would tell more.
 bool is_sparse(Reason reason, const Evidence& evidence);
 bool is_sparse(Measure measure, const Evidence& evidence);

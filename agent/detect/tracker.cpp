@@ -39,9 +39,10 @@ void Tracker::take_tick(const Observation* seen, const Timeline& timeline,
     if (!ticks_[age].empty()) seconds_seen = evidence.seconds;
     if (evidence.seconds < kLeastRisingSeconds || nearness(evidence, standards.thresholds) < 1)
       continue;
-    Reasons reasons;
+    Reasons reasons;  // within a few ticks, any slow command would have most of the CPU
     for (const ReasonRow& row : kReasons)
-      if (holds(row.reason, evidence, standards, kRise)) reasons.push_back(row.reason);
+      if (row.measure != kCpu && holds(row.reason, evidence, standards, kRise))
+        reasons.push_back(row.reason);
     if (reasons.empty()) continue;
 
     if (spell_.state == State::normal) {
@@ -66,6 +67,7 @@ void Tracker::take_interval(const Observation* seen, const Timeline& timeline,
   intervals_.advance() = seen ? seen->volume : Volume{};
   if (seen) {
     tallies_.add(*seen->tally, timeline.intervals[0], timeline.now);
+    if (seen->volume.stall_seconds > 0) stall_onset_ = seen->tally->stall_onset();
     if (!seen->pattern.empty()) pattern_ = seen->pattern;
   }
   const Past past{intervals_, timeline};
@@ -77,7 +79,9 @@ void Tracker::take_interval(const Observation* seen, const Timeline& timeline,
   const std::optional<Batches> batches = find_batches(past, thresholds);
   if (batches) batch_rates_ = batches->cycles(past).rates();
   follow_batches(batches);
-  const Signs signs = weigh_reasons(past, standards, seen && seen->may_confirm, batches);
+  const bool is_its_own = !(seen && is_another_clients(*seen->tally, past.sum(0)));
+  const Signs signs =
+      weigh_reasons(past, standards, seen && seen->may_confirm, is_its_own, batches);
   if (spell_.state != State::hot) {
     if (!signs.confirming) {
       keep_rising(past, standards);
@@ -110,7 +114,9 @@ void Tracker::follow_batches(const std::optional<Batches>& batches) {
 }
 
 Tracker::Signs Tracker::weigh_reasons(const Past& past, const Standards& standards,
-                                      bool may_confirm, const std::optional<Batches>& batches) {
+                                      bool may_confirm, bool is_its_own,
+                                      const std::optional<Batches>& batches) {
+  may_confirm &= is_its_own;
   Signs signs;
   const bool telling = would_show_a_sign(past.timeline.intervals[0]);
   for (const ReasonRow& row : kReasons) {
@@ -122,7 +128,7 @@ Tracker::Signs Tracker::weigh_reasons(const Past& past, const Standards& standar
       span = 1;
     if (span != 0) support.span = span;
     if (support.span == 0) continue;
-    const bool sign = span != 0 || lingers(row.reason, past, standards);
+    const bool sign = span != 0 || (is_its_own && lingers(row.reason, past, standards));
     support.quiet = sign ? 0 : support.quiet + (telling ? 1 : 0);
     signs.any |= sign;
     signs.confirming |= span != 0;
@@ -137,6 +143,18 @@ Tracker::Signs Tracker::weigh_reasons(const Past& past, const Standards& standar
   }
   add_reasons(spell_.all_reasons, spell_.reasons);
   return signs;
+}
+
+// When the client behind a spell stops, and another's far smaller load is left, the spell is over.
+// If that load is hot too, it gets a spell of its own, so that no peak stands beside the wrong
+// client.
+bool Tracker::is_another_clients(const Tally& tally, const Evidence& interval) const {
+  if (spell_.state != State::hot || batches_ || spell_.is_costly() || spell_.clients().empty() ||
+      interval.rate(kRequests) > confirmed_rates_[kRequests] / 3)
+    return false;
+  const Traffic now = tally.view(tally.count(), interval.seconds, 0);
+  return now.samples >= kTellingSamples && !now.clients.empty() &&
+         now.clients.front().name != spell_.clients().front().name;
 }
 
 // A reason that was confirmed goes on at 70% of its threshold, so that a spell does not flicker.
@@ -163,7 +181,8 @@ double Tracker::unseen_rate(const Conditions& conditions) const {
 
 // Traffic that was unseen all along, such as that of other clients' TLS, is not where it went.
 bool Tracker::would_show_a_sign(const Conditions& conditions) const {
-  return !conditions.hidden &&
+  if (spell_.is_costly()) return !conditions.stood_still;  // the CPU sampler sees it regardless
+  return !conditions.is_hidden() &&
          unseen_rate(conditions) - unseen_rate_at_sign_ <= spell_.rates[kRequests] / 2;
 }
 
@@ -192,7 +211,10 @@ void Tracker::begin(const Past& past, std::size_t reach) {
   const std::size_t span = shortest_span();
   const bool by_batches = reach == 0;
   std::size_t oldest = reach - 1;
-  if (by_batches && past.start_of(batches_->older_start) > last_end_) {
+  if (reach == 1) {  // by a stall
+    spell_.onset = stall_onset_;
+    while (oldest + 1 < kIntervalsKept && past.start_of(oldest) > stall_onset_) ++oldest;
+  } else if (by_batches && past.start_of(batches_->older_start) > last_end_) {
     oldest = batches_->older_start;
     spell_.onset = past.start_of(oldest);
   } else if (by_batches) {  // the earlier batches were spells of their own
@@ -244,17 +266,29 @@ void Tracker::take_sign(const Past& past, const Thresholds& thresholds) {
 
   spell_.last_sign =
       earlier_by(past.timeline.now, (1 - part_filled(newest, rates_so_far)) * newest.seconds);
+  if (const double stall = newest.volume.stall_seconds; stall > 0) {
+    spell_.stall_seconds = std::max(spell_.stall_seconds, stall);
+    spell_.last_sign = earlier_by(stall_onset_, -stall);
+  }
+  request_seconds_ = past.timeline.intervals[0].request_seconds;
+  weigh_harm();
   total_.add(std::exchange(since_sign_, {}));
   unseen_rate_at_sign_ = unseen_rate(past.timeline.intervals[0]);
   missing_samples_ = 0;
 }
 
+// A stall of a second counts as a whole core, even if its CPU time went to many keys.
+void Tracker::weigh_harm() {
+  spell_.harm =
+      std::max(harm_of(spell_.rates, request_seconds_), std::min(spell_.stall_seconds, 1.0));
+}
+
 void Tracker::wait_for_sign(const Past& past) {
   const Conditions& conditions = past.timeline.intervals[0];
   if (would_show_a_sign(conditions)) {
+    const bool by_chance = conditions.sample_weight > 1 && !spell_.is_costly();
     const double requests = spell_.rates[kRequests] * conditions.seconds;
-    missing_samples_ +=
-        conditions.sample_weight > 1 ? requests / conditions.sample_weight : kTellingSamples;
+    missing_samples_ += by_chance ? requests / conditions.sample_weight : kTellingSamples;
   }
   const auto lapsed = [&](const Support& support) { return has_lapsed(support); };
   if (missing_samples_ >= kTellingSamples && std::ranges::all_of(supports_, lapsed)) {
@@ -281,6 +315,7 @@ void Tracker::end(State ending) {
     for (const MeasureRow& row : kMeasures)
       spell_.rates[row.measure] = std::min(mean[row.measure], spell_.peaks[row.measure]);
   }
+  weigh_harm();
   supports_ = {};
   batches_.reset();
   tallies_.clear();

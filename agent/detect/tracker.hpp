@@ -47,7 +47,8 @@ class Tracker {
   void forget_ended_spell();
   void follow_batches(const std::optional<Batches>& batches);
   Signs weigh_reasons(const Past& past, const Standards& standards, bool may_confirm,
-                      const std::optional<Batches>& batches);
+                      bool is_its_own, const std::optional<Batches>& batches);
+  [[nodiscard]] bool is_another_clients(const Tally& tally, const Evidence& interval) const;
   [[nodiscard]] bool lingers(Reason reason, const Past& past, const Standards& standards) const;
   [[nodiscard]] bool would_show_a_sign(const Conditions& conditions) const;
   [[nodiscard]] double unseen_rate(const Conditions& conditions) const;
@@ -57,6 +58,7 @@ class Tracker {
   void keep_rising(const Past& past, const Standards& standards);
   void begin(const Past& past, std::size_t reach);
   void take_sign(const Past& past, const Thresholds& thresholds);
+  void weigh_harm();
   void wait_for_sign(const Past& past);
   void end(State ending);
 
@@ -75,6 +77,8 @@ class Tracker {
 
   bool just_signed_ = false;
   WallTime last_end_;
+  WallTime stall_onset_;  // of the latest
+  double request_seconds_ = kUsualRequestSeconds;
   Traffic before_;           // the onset
   Rates confirmed_rates_{};  // when a reason last held in full
   Volume total_;             // of the spell, up to its last sign

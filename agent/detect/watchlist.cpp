@@ -24,8 +24,8 @@ Watchlist::Seen Watchlist::admit_and_match(const Observations& observations, std
   Seen seen;
   std::vector<std::pair<double, const Observation*>> newcomers;
   for (const Observation& subject : observations.subjects) {
-    if (trackers_.contains(subject.tally->id)) {
-      seen[subject.tally->id] = &subject;
+    if (trackers_.contains(subject.tally->name.id)) {
+      seen[subject.tally->name.id] = &subject;
       continue;
     }
     const Evidence evidence{subject.volume, observations.conditions.seconds};
@@ -38,8 +38,8 @@ Watchlist::Seen Watchlist::admit_and_match(const Observations& observations, std
   const auto end = newcomers.begin() + std::ptrdiff_t(std::min(newcomers.size(), (free + 1) / 2));
   std::ranges::nth_element(newcomers, end, std::greater{});
   for (const auto& [interest, subject] : std::span(newcomers.begin(), end)) {
-    trackers_.try_emplace(subject->tally->id, kind_, subject->tally->name);
-    seen[subject->tally->id] = subject;
+    trackers_.try_emplace(subject->tally->name.id, kind_, subject->tally->name);
+    seen[subject->tally->name.id] = subject;
   }
   return seen;
 }

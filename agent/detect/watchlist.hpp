@@ -29,6 +29,7 @@ class Watchlist {
   // Once their news has been told.
   void release_idle_trackers();
 
+  [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] Trackers& trackers() { return trackers_; }
   [[nodiscard]] const Trackers& trackers() const { return trackers_; }
   [[nodiscard]] State state_of(std::uint64_t id) const;

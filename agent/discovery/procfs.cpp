@@ -38,6 +38,22 @@ std::vector<int> numbered_entries(const std::string& folder) {
   return numbers;
 }
 
+std::vector<Mapping> mappings(int pid) {
+  std::vector<Mapping> found;
+  std::ifstream maps(path(pid, "maps"));
+  for (std::string line; std::getline(maps, line);) {
+    const std::size_t file = line.find('/');
+    if (file == std::string::npos) continue;
+    Mapping mapping{.file = line.substr(file)};
+    char dash = 0;
+    std::string permissions;
+    std::istringstream(line) >> std::hex >> mapping.begin >> dash >> mapping.end >> permissions;
+    mapping.executable = permissions.find('x') != std::string::npos;
+    found.push_back(std::move(mapping));
+  }
+  return found;
+}
+
 std::string status(int pid, std::string_view field) {
   std::ifstream file(path(pid, "status"));
   const std::string prefix = fmt::format("{}:\t", field);

@@ -10,7 +10,6 @@
 #include <cerrno>
 #include <chrono>
 #include <cstring>
-#include <fstream>
 #include <span>
 #include <thread>
 #include <utility>
@@ -106,14 +105,10 @@ ServerProcess::ServerProcess(int pid, Descriptor handle, Sockets sockets)
 // Through map_files, since the path may be in a container, or replaced by an upgrade.
 TlsLibrary ServerProcess::tls_library() const {
   TlsLibrary library{.under_seccomp = procfs::status(pid_, "Seccomp") == "2"};
-  std::ifstream maps(procfs::path(pid_, "maps"));
-  for (std::string line; library.path.empty() && std::getline(maps, line);) {
-    if (line.find("/libssl.so") == std::string::npos) continue;
-    std::size_t dash = 0;
-    const auto begin = std::stoull(line, &dash, 16);
-    const auto end = std::stoull(line.substr(dash + 1), nullptr, 16);
-    library.path = procfs::path(pid_, fmt::format("map_files/{:x}-{:x}", begin, end));
-  }
+  for (const procfs::Mapping& mapping : procfs::mappings(pid_))
+    if (library.path.empty() && mapping.file.find("/libssl.so") != std::string::npos)
+      library.path =
+          procfs::path(pid_, fmt::format("map_files/{:x}-{:x}", mapping.begin, mapping.end));
   return library;
 }
 

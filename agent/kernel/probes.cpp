@@ -54,6 +54,15 @@ Hook choose_hook(Hook wanted) {
   return Hook::syscall;
 }
 
+// A share is then known to within a point after ten seconds. More would only cost more.
+constexpr std::chrono::milliseconds kWantedSampleGap{4};
+
+std::chrono::nanoseconds scheduler_tick() {
+  timespec resolution{};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
+  return std::chrono::nanoseconds(resolution.tv_nsec);
+}
+
 // The hooks may change the map meanwhile, which restarts the walk; hence the bound.
 template <typename Key>
 std::vector<Key> keys_of(const bpf_map* map) {
@@ -80,6 +89,13 @@ Probes::Probes(const Wanted& wanted) : hook_(wanted.hook), object_(nullptr, hotk
   object_.reset(hotkeyd_bpf__open());
   if (!object_) fail("open", errno);
   object_->rodata->command_table = CommandCatalog::instance().table();
+  constexpr int kSmallestKernelStack = 16 << 10;
+  object_->rodata->kernel_stack_bytes = std::max(getpagesize(), kSmallestKernelStack);
+  const std::chrono::nanoseconds tick = scheduler_tick();
+  const auto ticks_per_sample = std::max<std::int64_t>(kWantedSampleGap / tick, 1);
+  object_->rodata->tick_ns = tick.count();
+  object_->rodata->ticks_per_sample = ticks_per_sample;
+  cpu_sample_seconds_ = std::chrono::duration<double>(tick * ticks_per_sample).count();
   bpf_program__set_autoload(object_->progs.on_socket_read, hook_ == Hook::socket);
   bpf_program__set_autoload(object_->progs.on_socket_write, hook_ == Hook::socket);
   bpf_program__set_autoload(object_->progs.on_system_call, hook_ == Hook::syscall);
@@ -112,6 +128,14 @@ void Probes::set_older_socket(std::uint64_t inode, bool older) {
     bpf_map__update_elem(map, &inode, sizeof(inode), &present, sizeof(present), BPF_ANY);
   else
     bpf_map__delete_elem(map, &inode, sizeof(inode), 0);
+}
+
+void Probes::set_image(std::uint32_t pid, const hk_image* image) {
+  const bpf_map* map = object_->maps.images;
+  if (image)
+    bpf_map__update_elem(map, &pid, sizeof(pid), image, sizeof(*image), BPF_ANY);
+  else
+    bpf_map__delete_elem(map, &pid, sizeof(pid), 0);
 }
 
 std::vector<Probes::Connection> Probes::connections() const {

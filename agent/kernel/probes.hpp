@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hotkeyd/cpu.h"
 #include "hotkeyd/servers.h"
 #include "kernel/followed_counts.hpp"
 #include "kernel/uprobe.hpp"
@@ -40,6 +41,10 @@ class Probes {
   [[nodiscard]] UprobeKind uprobe_kind() const { return uprobe_kind_; }
   [[nodiscard]] hk_server_table& servers();
   void set_older_socket(std::uint64_t inode, bool older);
+  // A server's CPU is sampled while it has an image. Null takes that away.
+  void set_image(std::uint32_t pid, const hk_image* image);
+  // The CPU time that one sample stands for.
+  [[nodiscard]] double cpu_sample_seconds() const { return cpu_sample_seconds_; }
   [[nodiscard]] FollowedCounts& followed_counts() { return *followed_counts_; }
   [[nodiscard]] std::vector<Connection> connections() const;
   // Does nothing if another socket has its id by now.
@@ -55,6 +60,7 @@ class Probes {
 
  private:
   Hook hook_;
+  double cpu_sample_seconds_ = 0;
   UprobeKind uprobe_kind_ = UprobeKind::perf_event;
   std::unique_ptr<hotkeyd_bpf, void (*)(hotkeyd_bpf*)> object_;
   std::optional<FollowedCounts> followed_counts_;

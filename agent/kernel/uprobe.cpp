@@ -2,15 +2,14 @@
 
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <gelf.h>
 #include <sys/syscall.h>
 
 #include <cerrno>
 #include <cstring>
 
 #include "base/descriptor.hpp"
+#include "base/elf_file.hpp"
 #include "base/failure.hpp"
 
 namespace hotkeyd {
@@ -25,27 +24,6 @@ struct MultiLinkRequest {
   std::uint64_t reference_counters, cookies;
   std::uint32_t count, at_return, pid, unused;
 };
-
-// Where in the file an exported function begins, or 0.
-std::uint64_t offset_of(const UprobeSite& site) {
-  const Descriptor file(open(site.library.c_str(), O_RDONLY | O_CLOEXEC));
-  elf_version(EV_CURRENT);
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file.get(), ELF_C_READ, nullptr),
-                                                elf_end);
-  for (Elf_Scn* section = nullptr; elf && (section = elf_nextscn(elf.get(), section));) {
-    GElf_Shdr table{};
-    if (!gelf_getshdr(section, &table) || table.sh_type != SHT_DYNSYM) continue;
-    GElf_Sym symbol{};
-    for (int index = 0; gelf_getsym(elf_getdata(section, nullptr), index, &symbol); ++index) {
-      const char* name = elf_strptr(elf.get(), table.sh_link, symbol.st_name);
-      GElf_Shdr code{};
-      if (name && site.function == name && symbol.st_shndx != SHN_UNDEF &&
-          gelf_getshdr(elf_getscn(elf.get(), symbol.st_shndx), &code))
-        return symbol.st_value - code.sh_addr + code.sh_offset;
-    }
-  }
-  return 0;
-}
 
 Uprobe attach_multi_link(const bpf_program* program, const UprobeSite& site, std::uint64_t offset) {
   const MultiLinkRequest request{.program = static_cast<std::uint32_t>(bpf_program__fd(program)),
@@ -74,7 +52,8 @@ void prepare_for(UprobeKind kind, bpf_program* program) {
 }
 
 Uprobe attach_uprobe(UprobeKind kind, const bpf_program* program, const UprobeSite& site) {
-  const std::uint64_t offset = offset_of(site);
+  const auto function = ElfFile(site.library).exported(site.function);
+  const std::uint64_t offset = function ? function->file_offset : 0;
   if (offset == 0)
     throw Failure(fmt::format("cannot find {} in the server's libssl", site.function),
                   "--tls reads OpenSSL and libraries that export the same functions");

@@ -52,6 +52,15 @@ class Breakdown {
     return parts;
   }
 
+  // The largest first.
+  [[nodiscard]] std::vector<Label> labels() const {
+    auto sorted = entries_;
+    std::ranges::stable_sort(sorted, std::greater{}, &Entry::count);
+    std::vector<Label> labels;
+    for (const Entry& entry : sorted) labels.push_back(entry.label);
+    return labels;
+  }
+
  private:
   struct Entry {
     Label label;

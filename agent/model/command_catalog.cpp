@@ -21,6 +21,7 @@ CommandCatalog::CommandCatalog() {
     const Entry entry{.command = {.writes = (group.traits & HK_WRITES) != 0,
                                   .blocks = (group.traits & HK_BLOCKS) != 0},
                       .syntax = group.syntax,
+                      .label = group.label,
                       .absent = group.absent};
     for (const auto name : std::views::split(std::string_view(group.names), ' '))
       add(std::string_view(name.begin(), name.end()), entry);
@@ -37,6 +38,7 @@ void CommandCatalog::add(std::string_view name, Entry entry) {
   name.copy(reinterpret_cast<char*>(command.name.part), name.size());
   hk_fold_word(&command.name, name.size());
   command.syntax = entry.syntax;
+  command.label = entry.label;
   entry.command.name = name;
   entries_.push_back(std::move(entry));
 }

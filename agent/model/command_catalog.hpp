@@ -15,6 +15,7 @@ class CommandCatalog {
   struct Entry {
     Command command;
     hk_syntax syntax{};
+    std::uint8_t label = HK_LABEL_NONE;
     std::uint8_t absent = HK_REPLY_VALUE;  // the reply kind that means a miss
   };
 

@@ -14,7 +14,7 @@ namespace hotkeyd {
 
 // What load is measured in. The detector and every output go by the table below, so a new measure
 // needs a row here, a reason that reads it, and samples that fill it.
-enum Measure : std::uint8_t { kRequests, kBytes };
+enum Measure : std::uint8_t { kRequests, kBytes, kCpu };
 
 struct MeasureRow {
   Measure measure;
@@ -22,14 +22,15 @@ struct MeasureRow {
   std::string_view field;  // of its rate, in JSON; with "peak_" before it, also in the history
   std::string (*text)(double rate);
   double Thresholds::* threshold;
-  double capacity;  // the rate that would keep a server busy by itself, roughly
 };
 
 inline constexpr std::array kMeasures{
     MeasureRow{kRequests, "requests", "qps", [](double rate) { return format_count(rate) + "/s"; },
-               &Thresholds::rate, 100e3},
+               &Thresholds::rate},
     MeasureRow{kBytes, "traffic", "bytes_per_second",
-               [](double rate) { return format_bytes(rate) + "/s"; }, &Thresholds::bandwidth, 1e9},
+               [](double rate) { return format_bytes(rate) + "/s"; }, &Thresholds::bandwidth},
+    MeasureRow{kCpu, "cpu", "cpu_share",
+               [](double rate) { return format_percent(rate) + " of a core"; }, &Thresholds::cpu},
 };
 
 // A rate in each measure.
@@ -40,11 +41,14 @@ inline void raise_to(Rates& peaks, const Rates& rates) {
     peaks[row.measure] = std::max(peaks[row.measure], rates[row.measure]);
 }
 
-// The largest share of a server's capacity that these rates take. It orders findings.
-inline double harm_of(const Rates& rates) {
-  double harm = 0;
-  for (const MeasureRow& row : kMeasures) harm = std::max(harm, rates[row.measure] / row.capacity);
-  return harm;
+// What a request costs the main thread outside its command, until that has been measured.
+inline constexpr double kUsualRequestSeconds = 5e-6;
+
+// The largest share of a server's CPU or network that these rates take. It orders findings.
+inline double harm_of(const Rates& rates, double request_seconds = kUsualRequestSeconds) {
+  constexpr double kLinkBytesPerSecond = 1.25e9;
+  return std::max(rates[kCpu] + (rates[kRequests] * request_seconds),
+                  rates[kBytes] / kLinkBytesPerSecond);
 }
 
 // A total estimated from weighted samples. Without sampling the variance is 0.
@@ -70,12 +74,14 @@ struct Volume {
   std::array<Estimate, kMeasures.size()> amounts{};
   double reads = 0;  // those whose reply was seen
   double misses = 0;
+  double stall_seconds = 0;  // the longest that one of its commands held the server
 
   Estimate& operator[](Measure measure) { return amounts[measure]; }
   const Estimate& operator[](Measure measure) const { return amounts[measure]; }
 
   [[nodiscard]] bool empty() const {
-    return std::ranges::none_of(amounts, [](const Estimate& amount) { return amount.value > 0; });
+    return stall_seconds == 0 &&
+           std::ranges::none_of(amounts, [](const Estimate& amount) { return amount.value > 0; });
   }
 
   void add(const Volume& other, double times = 1) {
@@ -85,6 +91,7 @@ struct Volume {
     }
     reads += times * other.reads;
     misses += times * other.misses;
+    stall_seconds = std::max(stall_seconds, other.stall_seconds);
   }
 };
 

@@ -26,17 +26,22 @@ struct Conditions {
   double seconds = 0;
   double accesses = 0;  // of all keys
   std::size_t clients = 0;
+  double request_seconds = kUsualRequestSeconds;  // of CPU, outside the commands' own functions
 
   // What limits the meaning of a key's absence.
   double sample_weight = 1;
   double lost_requests = 0;
   double unread_bytes = 0;
-  bool hidden = false;  // the agent had paused, or the server stood still
+  bool paused = false;
+  bool stood_still = false;
+
+  [[nodiscard]] bool is_hidden() const { return paused || stood_still; }
 };
 
 struct Observations {
   Conditions conditions;
   std::vector<Observation> subjects;
+  std::vector<Observation> causes;  // commands, scripts and background work
 };
 
 // What the agent learns of a server in each tick, beside its samples.

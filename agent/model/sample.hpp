@@ -6,6 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/time.hpp"
+#include "model/cpu_part.hpp"
+
 // What capture hands to the windows. Views are valid only during the call that passes them.
 namespace hotkeyd {
 
@@ -49,6 +52,23 @@ struct KeySample {
   std::uint32_t bytes_in = 0;
   std::uint32_t bytes_out = 0;
   Outcome outcome = Outcome::unknown;
+};
+
+// What the main thread was doing at one tick.
+struct CpuSample {
+  WallTime time;
+  double seconds = 0;  // of CPU time, that it stands for
+  CpuPart part = kOtherPart;
+  bool yielding = false;  // a long script is letting the event loop turn
+
+  // The rest is only for a sample within a command's own function.
+  const Command* command = nullptr;
+  std::uint32_t execution = 0;  // differs from one to the next; 0 if that cannot be told
+  bool is_script = false;
+  std::string label;  // a script's name, or a glob
+  std::optional<ClientAddress> client;
+  std::optional<KeySample> key;
+  const Command* key_command = nullptr;  // the same, or one that the script has called
 };
 
 // Traffic that yielded no samples.

@@ -27,6 +27,8 @@ struct Thresholds {
   double busy_rate = 500;       // requests a second, from which misses and surges count
   double miss_ratio = 0.15;     // of a key's reads
   double surge_ratio = 5;       // times a key's usual share
+  double cpu = 0.2;             // of a core
+  double stall_seconds = 0.25;  // that one command holds the server
   double dominant_share = 0.5;  // of all accesses, for a pattern
 
   // Of the score.

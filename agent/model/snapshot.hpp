@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/cpu_part.hpp"
 #include "model/spell.hpp"
 #include "model/trend.hpp"
 #include "names/key_name.hpp"
@@ -19,6 +20,7 @@ struct KeyView : Traffic {
   KeyName name;
   State state = State::normal;  // or rising, or hot; in a --duration run, a key stays hot
   SpellPtr spell;               // behind that state; for a normal key, one that has lately ended
+  std::string advice;  // its spell's; or, if its commands are slow but not yet harmful, on those
 };
 
 // A key that may be unremarkable here, yet hot when its rates on many servers are added up.
@@ -35,6 +37,7 @@ struct PatternView {
   double count = 0;
   double share = 0;
   bool dominant = false;
+  double cpu_share = 0;
 };
 
 struct SlotView {
@@ -91,6 +94,7 @@ struct ServerFacts {
   bool cluster = false;
   bool uses_io_uring = false;
   std::string tls_obstacle;  // why --tls cannot read it, and the remedy
+  std::string cpu_obstacle;  // why CPU cannot be told by key and command
   std::optional<WallTime> last_exit;
 };
 
@@ -112,7 +116,11 @@ struct ServerView : ServerFacts {
   double cpu_share = 0;  // the server's own CPU time, in cores
   Coverage coverage;
 
-  std::vector<KeyView> keys;  // the top by count, the top by bytes and all hot ones, by count
+  CpuParts cpu_parts{};          // in cores; they add up to the main thread's CPU
+  double cpu_sampled_share = 1;  // of that CPU, by the number of ticks that came
+  std::string cpu_warning;       // a sentence, where CPU is not told by key and command
+
+  std::vector<KeyView> keys;  // the top by count, by bytes and by CPU, and all hot ones; by count
   std::vector<Candidate> candidates;  // busiest first, whatever --top is; for metrics only
   std::vector<PatternView> patterns;
   std::vector<SlotView> slots;
@@ -120,11 +128,13 @@ struct ServerView : ServerFacts {
   std::vector<Part> clients;
 
   Totals totals;
-  Trend load;                 // of all commands
+  Trend load;                                          // of all commands
+  std::array<Trend, kCpuPartNames.size()> cpu_trends;  // in cores
   std::vector<Trend> trends;  // of up to 64 keys, the highest recent peak first
 
   // Nothing arrived at all, readable or not.
   [[nodiscard]] bool saw_no_traffic() const { return commands <= 0 && coverage.unseen_share <= 0; }
+  [[nodiscard]] bool attributes_cpu() const { return cpu_warning.empty(); }
   [[nodiscard]] bool is_partly_unseen() const { return coverage.unseen_share >= kMaterialShare; }
   [[nodiscard]] std::size_t keys_that_are(State state) const {
     return std::ranges::count(keys, state, &KeyView::state);
@@ -138,7 +148,7 @@ inline std::pair<int, double> trouble_of(const ServerView& server) {
                                   Status::hot,  Status::strained, Status::stalled};
   const auto kind =
       static_cast<int>(std::ranges::find(kFromLeast, server.status) - kFromLeast.begin());
-  if (!server.findings.empty()) return {2 * kind, harm_of(server.findings.front()->rates)};
+  if (!server.findings.empty()) return {2 * kind, server.findings.front()->harm};
   const bool stirring = !server.spells.empty() || server.keys_that_are(State::rising) > 0;
   return {(2 * kind) + (stirring && server.status > Status::hot ? 1 : 0),
           harm_of({ratio(server.commands, server.seconds)})};

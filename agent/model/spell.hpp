@@ -17,11 +17,15 @@
 namespace hotkeyd {
 
 // What can be hot: the subject of a spell.
-enum class Kind : std::uint8_t { key, family, slot };
-inline constexpr auto kKindNames = std::to_array<std::string_view>({"key", "family", "slot"});
+enum class Kind : std::uint8_t { key, family, slot, command, script, background };
+inline constexpr auto kKindNames =
+    std::to_array<std::string_view>({"key", "family", "slot", "command", "script", "background"});
+
+// The other kinds are known only from the CPU sampler, which counts no requests or bytes.
+constexpr bool is_on_the_wire(Kind kind) { return kind <= Kind::slot; }
 
 // Why it is hot. The history stores these by their place, so new ones go last.
-enum class Reason : std::uint8_t { rate, bandwidth, misses, surge };
+enum class Reason : std::uint8_t { rate, bandwidth, misses, surge, cpu, stall };
 
 struct ReasonRow {
   Reason reason;
@@ -34,6 +38,8 @@ inline constexpr std::array kReasons{
     ReasonRow{Reason::bandwidth, "bandwidth", kBytes},
     ReasonRow{Reason::misses, "misses", kRequests},
     ReasonRow{Reason::surge, "surge", kRequests},
+    ReasonRow{Reason::cpu, "cpu", kCpu},
+    ReasonRow{Reason::stall, "stall", kCpu},
 };
 
 using Reasons = std::vector<Reason>;  // in the order of kReasons
@@ -62,11 +68,12 @@ constexpr Measure measure_of(Reason reason) { return kReasons.at(std::size_t(rea
 // findings.
 struct Spell {
   Kind kind = Kind::key;
-  KeyName name;  // the key, the pattern or the slot's number
+  KeyName name;  // the key, the pattern, the slot's number, and so on
   State state = State::normal;
   Reasons reasons;      // that hold now; once it has ended, all that it had
   Reasons all_reasons;  // so far
   double score = 0;
+  double harm = 0;
 
   WallTime onset;
   bool since_before = false;  // it was going on when watching began
@@ -75,14 +82,30 @@ struct Spell {
 
   Rates rates{};  // at its latest signs; once it has ended, over all of it
   Rates peaks{};
-  Traffic traffic;     // at its latest signs, and never from before its onset
-  std::string advice;  // one printable line; never holds a key's name
+  double stall_seconds = 0;  // the longest
+  Traffic traffic;           // at its latest signs, and never from before its onset
+  std::string advice;        // one printable line; never holds a key's name
 
   std::vector<KeyName> keys;  // that it covers, the heaviest first
   std::size_t key_count = 0;  // including those that the list has no room for
   // The family that speaks for this key, which is then no finding of its own.
   std::optional<KeyName> family;
   bool was_finding = false;  // at any time
+
+  // Whether it is the cost of its commands that makes it hot, rather than their number or size.
+  [[nodiscard]] bool is_costly() const {
+    constexpr double kCostlySeconds = 20e-6;
+    return std::ranges::count(reasons, kCpu, measure_of) != 0 &&
+           (stall_seconds > 0 || rates[kCpu] >= kCostlySeconds * rates[kRequests]);
+  }
+  // Who and what is behind it: by CPU if it is costly, and otherwise by requests.
+  [[nodiscard]] const std::vector<Part>& clients() const {
+    return is_costly() ? traffic.cpu_clients : traffic.clients;
+  }
+  [[nodiscard]] const std::vector<Part>& commands() const {
+    return is_costly() ? traffic.cpu_commands : traffic.commands;
+  }
+  [[nodiscard]] double count() const { return is_costly() ? traffic.cpu_samples : traffic.count; }
 
   [[nodiscard]] bool is_same_as(const Spell& other) const {
     return kind == other.kind && name.id == other.name.id && onset == other.onset;

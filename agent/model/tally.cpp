@@ -50,7 +50,44 @@ void Tally::add_reply(const RequestSample& request, const KeySample& key) {
   reply_seconds_ += weight * *request.reply_seconds;
 }
 
+Tally::Cpu& Tally::cpu() { return cpu_.empty() ? cpu_.emplace_back() : cpu_.front(); }
+
+void Tally::count_sample(const CpuSample& sample) {
+  Cpu& detail = cpu();
+  ++detail.samples;
+  if (sample.command) detail.commands.add(sample.key ? sample.key_command : sample.command, 1);
+  if (sample.client) detail.clients.add(*sample.client, 1);
+  if (sample.key && kind != Kind::key)
+    detail.keys.add(make_key_name(sample.key->captured, sample.key->length), 1);
+}
+
+void Tally::add(const CpuSample& sample) {
+  count_sample(sample);
+  cpu().seconds += sample.seconds;
+  // A script is judged for what it costs, and its keys only show it.
+  if (kind == Kind::key && sample.is_script) return;
+  volume_[kCpu].value += sample.seconds;
+  volume_[kCpu].variance += sample.seconds * sample.seconds;
+}
+
+void Tally::add_stall(const CpuSample& sample, WallTime onset) {
+  if (cpu_seconds() == 0) count_sample(sample);  // its CPU time went to its keys
+  const double seconds = seconds_between(onset, sample.time);
+  if (seconds < volume_.stall_seconds) return;
+  volume_.stall_seconds = seconds;
+  cpu().stall_onset = onset;
+}
+
 void Tally::merge(const Tally& other) {
+  for (const Cpu& more : other.cpu_) {
+    Cpu& detail = cpu();
+    detail.seconds += more.seconds;
+    detail.samples += more.samples;
+    if (other.volume_.stall_seconds > volume_.stall_seconds) detail.stall_onset = more.stall_onset;
+    detail.commands.merge(more.commands);
+    detail.clients.merge(more.clients);
+    detail.keys.merge(more.keys);
+  }
   name = other.name;
   slot = other.slot;
   volume_.add(other.volume_);
@@ -89,7 +126,7 @@ Traffic Tally::view(double count, double seconds, double all_accesses) const {
   const double reply_scale = scale * pairing_.scale();
   const auto address = [](const ClientAddress& client) { return to_string(client); };
   const auto number = [](int database) { return std::to_string(database); };
-  return {
+  Traffic traffic{
       .seconds = seconds,
       .count = count,
       .samples = volume_[kRequests].effective_samples(),
@@ -112,6 +149,14 @@ Traffic Tally::view(double count, double seconds, double all_accesses) const {
       .client_names = client_names_.parts(scale, std::identity{}),
       .databases = databases_.parts(scale, number),
   };
+  for (const Cpu& detail : cpu_) {
+    traffic.cpu_share = detail.seconds / seconds;
+    traffic.cpu_samples = detail.samples;
+    traffic.cpu_commands = detail.commands.parts(1, &Command::name);
+    traffic.cpu_clients = detail.clients.parts(1, address);
+    traffic.cpu_keys = detail.keys.labels();
+  }
+  return traffic;
 }
 
 }  // namespace hotkeyd

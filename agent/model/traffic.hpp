@@ -5,12 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "names/key_name.hpp"
+
 namespace hotkeyd {
 
 // One row of a breakdown. Lists of these are ordered by count, largest first.
 struct Part {
   std::string name;  // raw bytes
   double count = 0;
+  double cpu_share = 0;  // in a server's rankings only
 };
 
 // What was done to a key, or to a group of keys, over some time. Counts are estimates of the true
@@ -40,6 +43,13 @@ struct Traffic {
   std::vector<Part> clients;       // by address; "unix" for a Unix socket
   std::vector<Part> client_names;  // only the accesses for which it was seen
   std::vector<Part> databases;     // likewise
+
+  // From the CPU sampler. The parts count its samples.
+  double cpu_share = 0;  // in cores; for a key, also within scripts
+  double cpu_samples = 0;
+  std::vector<Part> cpu_commands;
+  std::vector<Part> cpu_clients;
+  std::vector<KeyName> cpu_keys;  // that a script or a command spent it on, the most first
 };
 
 // Zero where there is nothing to divide by, as in the first snapshot of a run.

@@ -12,6 +12,10 @@ void ServerTally::add(const Blindness& more) {
 void ServerTally::merge(const ServerTally& other) {
   seconds += other.seconds;
   cpu_seconds += other.cpu_seconds;
+  main_thread_seconds += other.main_thread_seconds;
+  for (std::size_t part = 0; part < cpu_parts.size(); ++part)
+    cpu_parts[part] += other.cpu_parts[part];
+  command_seconds += other.command_seconds;
   commands += other.commands;
   sampled_commands += other.sampled_commands;
   accesses += other.accesses;
@@ -32,8 +36,11 @@ Coverage ServerTally::coverage() const {
 }
 
 void merge_into(TopTable<Counted>& table, std::span<const Counted> rows) {
-  for (const Counted& row : rows)
-    table.at(row.id, [&](Counted& added) { added.name = row.name; }).count += row.count;
+  for (const Counted& row : rows) {
+    Counted& sum = table.at(row.id, [&](Counted& added) { added.name = row.name; });
+    sum.count += row.count;
+    sum.cpu_seconds += row.cpu_seconds;
+  }
 }
 
 void Summary::merge(const Summary& other) {
@@ -45,6 +52,7 @@ void Summary::merge(const Summary& other) {
 void Summary::clear() {
   server = {};
   keys.clear();
+  causes.clear();
   for (TopTable<Counted>& ranking : rankings) ranking.clear();
 }
 

@@ -15,6 +15,9 @@ namespace hotkeyd {
 struct ServerTally {
   double seconds = 0;
   double cpu_seconds = 0;
+  double main_thread_seconds = 0;
+  CpuParts cpu_parts{};        // by the samples
+  double command_seconds = 0;  // of those, within the function of a command that was read
   double commands = 0;
   double sampled_commands = 0;
   double accesses = 0;
@@ -28,14 +31,15 @@ struct ServerTally {
   [[nodiscard]] Coverage coverage() const;
 };
 
-// A row of a ranking that has only a count.
+// A row of a ranking that has no breakdown.
 struct Counted {
   std::uint64_t id = 0;
   double head_start = 0;
   double count = 0;
+  double cpu_seconds = 0;
   std::string name;
 
-  [[nodiscard]] double load() const { return count; }
+  [[nodiscard]] double load() const { return count + (cpu_seconds / kUsualRequestSeconds); }
 };
 
 enum Ranking : std::uint8_t { kCommands, kClients, kPatterns, kSlots, kRankings };
@@ -46,6 +50,7 @@ struct Summary {
 
   ServerTally server;
   TopTable<Tally> keys{kMostKeys};
+  TopTable<Tally> causes{256};  // commands, scripts and background work; for the detector only
   std::array<TopTable<Counted>, kRankings> rankings{TopTable<Counted>(512), TopTable<Counted>(2048),
                                                     TopTable<Counted>(2048),
                                                     TopTable<Counted>(16'384)};

@@ -31,6 +31,8 @@ void Trends::add(const Summary& interval) {
     line.coarse_count += count;
   };
   count_in(server_, interval.server.commands);
+  for (std::size_t part = 0; part < cpu_parts_.size(); ++part)
+    count_in(cpu_parts_.at(part), interval.server.cpu_parts.at(part));
   for (auto& [id, line] : keys_) {
     line.standing *= std::exp2(-seconds / kStandingHalfLifeSeconds);
     if (const Tally* key = interval.keys.find(id)) {
@@ -62,9 +64,12 @@ void Trends::close_steps(double seconds) {
   const auto close = [&](double& open, double step, std::size_t most, auto rates, auto count) {
     open += seconds;
     if (open + kClockSlack < step) return;
-    push(server_.trend.*rates, std::exchange(server_.*count, 0), open, step, most);
-    for (auto& [id, line] : keys_)
+    const auto end_step = [&](Line& line) {
       push(line.trend.*rates, std::exchange(line.*count, 0), open, step, most);
+    };
+    end_step(server_);
+    for (Line& line : cpu_parts_) end_step(line);
+    for (auto& [id, line] : keys_) end_step(line);
     open = 0;
   };
   close(fine_seconds_, Trend::kFineSeconds, Trend::kFineSteps, &Trend::fine, &Line::fine_count);

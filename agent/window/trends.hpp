@@ -19,6 +19,7 @@ class Trends {
   void add(const Summary& interval);
 
   [[nodiscard]] const Trend& server() const { return server_.trend; }
+  [[nodiscard]] const Trend& cpu(std::size_t part) const { return cpu_parts_.at(part).trend; }
   [[nodiscard]] std::vector<Trend> keys() const;  // the highest peak first
 
  private:
@@ -33,6 +34,7 @@ class Trends {
   void close_steps(double seconds);
 
   Line server_;
+  std::array<Line, kCpuPartNames.size()> cpu_parts_;
   absl::flat_hash_map<std::uint64_t, Line> keys_;
   double fine_seconds_ = 0;
   double coarse_seconds_ = 0;

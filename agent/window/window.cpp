@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <string>
 
 namespace hotkeyd {
@@ -15,6 +16,8 @@ constexpr std::size_t kAmpleDetailed = 128;
 // only keys that have about a thousandth of its load or more.
 constexpr std::size_t kMostExactKeys = Summary::kMostKeys;
 constexpr std::size_t kMostCountedInBucket = 1024;
+constexpr double kNotableCpuShare = 0.005;
+constexpr double kTellingCpuSeconds = 0.5;  // in less, ticks may miss a thread by chance
 constexpr std::size_t kMostCandidates = 100;
 constexpr double kLeastCandidateQps = 10;
 constexpr double kCandidateDeviations = 3;
@@ -35,6 +38,7 @@ void choose(std::vector<Row>& rows, std::size_t count, Weight weight,
 
 constexpr auto by_count = [](const auto& key) { return key.amounts.count; };
 constexpr auto by_bytes = [](const auto& key) { return key.amounts.bytes; };
+constexpr auto by_cpu = [](const auto& key) { return key.amounts.cpu_seconds; };
 constexpr auto by_load = [](const auto& key) {
   return load_of(key.amounts.count, key.amounts.bytes);
 };
@@ -44,14 +48,25 @@ std::vector<Counted> top_rows(std::span<const Counted> rows, std::size_t count) 
   all.reserve(rows.size());
   for (const Counted& row : rows) all.push_back(&row);
   std::vector<Counted> top;
-  for (const Counted* row : heaviest(all, count, &Counted::count)) top.push_back(*row);
+  for (const Counted* row : heaviest(all, count, &Counted::load)) top.push_back(*row);
   return top;
 }
 
-std::vector<Part> as_parts(const std::vector<Counted>& rows) {
+double sampled_seconds(const ServerTally& server) {
+  return std::reduce(server.cpu_parts.begin(), server.cpu_parts.end());
+}
+
+// Samples give the proportions, and the kernel's own account the total.
+double cpu_share(double seconds, const ServerTally& server) {
+  return ratio(seconds, sampled_seconds(server)) *
+         ratio(server.main_thread_seconds, server.seconds);
+}
+
+std::vector<Part> as_parts(const std::vector<Counted>& rows, const ServerTally& server) {
   std::vector<Part> parts;
   parts.reserve(rows.size());
-  for (const Counted& row : rows) parts.push_back({row.name, row.count});
+  for (const Counted& row : rows)
+    parts.push_back({row.name, row.count, cpu_share(row.cpu_seconds, server)});
   return parts;
 }
 
@@ -98,17 +113,17 @@ std::vector<std::uint64_t> Window::add_amounts(const Summary& summary, Bucket& b
   keys.reserve(summary.keys.rows().size());
   std::size_t distinct = amounts_.size();
   for (const Tally& key : summary.keys.rows()) {
-    keys.push_back({key.id, {key.count(), key.bytes()}});
+    keys.push_back({key.id, Amounts::of(key)});
     if (distinct <= kMostExactKeys && !amounts_.contains(key.id)) ++distinct;
   }
-  if (distinct > kMostExactKeys) keys.resize(heaviest(keys, kMostCountedInBucket, by_load).size());
+  const auto worth = [](const KeyAmounts& key) { return std::pair(by_cpu(key) > 0, by_load(key)); };
+  if (distinct > kMostExactKeys) keys.resize(heaviest(keys, kMostCountedInBucket, worth).size());
   bucket.amounts.assign(keys.begin(), keys.end());
 
   std::vector<KeyAmounts> totals = keys;
   for (KeyAmounts& key : totals) {
     Amounts& total = amounts_[key.id];
-    total.count += key.amounts.count;
-    total.bytes += key.amounts.bytes;
+    total.add(key.amounts);
     key.amounts = total;
   }
   // Keys too light to be candidates need only fill the rankings, so a quiet server needs little.
@@ -120,6 +135,8 @@ std::vector<std::uint64_t> Window::add_amounts(const Summary& summary, Bucket& b
   choose(keys, std::min(count, kAmpleDetailed), by_load, detailed);
   choose(totals, count, by_count, detailed);
   choose(totals, count, by_bytes, detailed);
+  std::erase_if(totals, [](const KeyAmounts& key) { return by_cpu(key) == 0; });
+  choose(totals, top_, by_cpu, detailed);
   return detailed;
 }
 
@@ -129,9 +146,9 @@ void Window::expire() {
          seconds - buckets_.front().server.seconds + kClockSlack >= *seconds_) {
     for (const KeyAmounts& key : buckets_.front().amounts) {
       Amounts& total = amounts_[key.id];
-      total.count -= key.amounts.count;
-      total.bytes -= key.amounts.bytes;
-      if (total.count < 0.5 && total.bytes < 0.5) amounts_.erase(key.id);
+      total.add(key.amounts, -1);
+      if (total.count < 0.5 && total.bytes < 0.5 && total.cpu_seconds < 1e-4)
+        amounts_.erase(key.id);
     }
     seconds -= buckets_.front().server.seconds;
     buckets_.pop_front();
@@ -152,8 +169,8 @@ std::vector<Window::KeyAmounts> Window::key_amounts() const {
     if (!open_.keys.find(id)) keys.push_back({id, amounts});
   for (const Tally& key : open_.keys.rows()) {
     const auto sealed = amounts_.find(key.id);
-    const Amounts before = sealed == amounts_.end() ? Amounts{} : sealed->second;
-    keys.push_back({key.id, {before.count + key.count(), before.bytes + key.bytes()}});
+    keys.push_back({key.id, Amounts::of(key)});
+    if (sealed != amounts_.end()) keys.back().amounts.add(sealed->second);
   }
   return keys;
 }
@@ -217,15 +234,18 @@ std::optional<KeyView> Window::view_of(std::uint64_t id) const {
 
 std::optional<KeyView> Window::view_of(std::uint64_t id, const ServerTally& server) const {
   const Tally* open = open_.keys.find(id);
-  double count = open ? open->count() : 0;
-  if (const auto sealed = amounts_.find(id); sealed != amounts_.end())
-    count += sealed->second.count;
+  Amounts amounts = open ? Amounts::of(*open) : Amounts{};
+  if (const auto sealed = amounts_.find(id); sealed != amounts_.end()) amounts.add(sealed->second);
   Tally sum;
   const std::vector<const Tally*> tallies = tallies_of(id);
   for (const Tally* tally : tallies) sum.merge(*tally);
-  count = std::max(count, sum.count());  // a crowded bucket counts only its heaviest keys
-  if (tallies.empty() || count == 0) return std::nullopt;
-  return KeyView{sum.view(count, server.seconds, server.accesses), sum.name};
+  const double count =
+      std::max(amounts.count, sum.count());  // a crowded bucket counts only its heaviest keys
+  if (count == 0 && !sum.has_notable_cpu()) return std::nullopt;
+  if (tallies.empty()) return std::nullopt;
+  KeyView key{sum.view(count, server.seconds, server.accesses), sum.name};
+  key.cpu_share = cpu_share(amounts.cpu_seconds, server);
+  return key;
 }
 
 ServerView Window::totals() const {
@@ -237,16 +257,23 @@ ServerView Window::totals() const {
   view.bytes_out = server.bytes_out * server.pairing.scale();
   view.cpu_share = ratio(server.cpu_seconds, server.seconds);
   view.coverage = server.coverage();
+  for (std::size_t part = 0; part < view.cpu_parts.size(); ++part)
+    view.cpu_parts[part] = cpu_share(server.cpu_parts[part], server);
+  if (sampled_seconds(server) == 0)
+    view.cpu_parts[kOtherPart] = ratio(server.main_thread_seconds, server.seconds);
+  if (server.main_thread_seconds >= kTellingCpuSeconds)
+    view.cpu_sampled_share = sampled_seconds(server) / server.main_thread_seconds;
   return view;
 }
 
 ServerView Window::view(std::span<const std::uint64_t> also) const {
   const ServerTally server = server_tally();
   ServerView view = totals();
-  view.command_mix = as_parts(ranking(kCommands, SIZE_MAX));
-  view.clients = as_parts(ranking(kClients, top_));
+  view.command_mix = as_parts(ranking(kCommands, SIZE_MAX), server);
+  view.clients = as_parts(ranking(kClients, top_), server);
   for (Counted& row : ranking(kPatterns, top_))
-    view.patterns.push_back({std::move(row.name), row.count, row.count / server.accesses});
+    view.patterns.push_back({std::move(row.name), row.count, ratio(row.count, server.accesses),
+                             false, cpu_share(row.cpu_seconds, server)});
   for (const Counted& row : ranking(kSlots, top_))
     view.slots.push_back({static_cast<int>(row.id), row.count, row.count / server.accesses});
 
@@ -254,6 +281,8 @@ ServerView Window::view(std::span<const std::uint64_t> also) const {
   std::vector<std::uint64_t> ids(also.begin(), also.end());
   choose(keys, top_, by_count, ids);
   choose(keys, top_, by_bytes, ids);
+  for (const KeyAmounts& key : heaviest(keys, top_, by_cpu))
+    if (cpu_share(by_cpu(key), server) >= kNotableCpuShare) ids.push_back(key.id);
   if (server.seconds > 0) view.candidates = candidates(keys, server.seconds);
   sort_and_deduplicate(ids);
   for (const std::uint64_t id : ids)

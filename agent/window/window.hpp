@@ -37,6 +37,14 @@ class Window {
   struct Amounts {
     double count = 0;
     double bytes = 0;
+    double cpu_seconds = 0;
+
+    static Amounts of(const Tally& key) { return {key.count(), key.bytes(), key.cpu_seconds()}; }
+    void add(const Amounts& other, double times = 1) {
+      count += times * other.count;
+      bytes += times * other.bytes;
+      cpu_seconds += times * other.cpu_seconds;
+    }
   };
   struct KeyAmounts {
     std::uint64_t id;

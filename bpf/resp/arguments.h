@@ -51,8 +51,7 @@ HK_INLINE void hk_begin_request(struct hk_scratch* scratch) {
   hk_expect_keys(request, 0, 0);
 }
 
-HK_INLINE void hk_take_name(struct hk_request* request, const struct hk_word* name) {
-  const __u32 command = hk_find_command(name);
+HK_INLINE void hk_take_command(struct hk_request* request, __u32 command) {
   const struct hk_syntax* syntax = &hk_commands()->commands[command].syntax;
   request->command = command;
   request->syntax = *syntax;
@@ -152,7 +151,7 @@ HK_INLINE bool hk_at_word(const struct hk_request* request) {
 HK_INLINE void hk_take_word(struct hk_request* request, struct hk_word word, __u32 lane) {
   hk_fold_word(&word, request->length > HK_MAX_WORD_BYTES ? 0 : request->length);
   if (request->index == 0)
-    hk_take_name(request, &word);
+    hk_take_command(request, hk_find_command(&word));
   else
     hk_take_keyword(lane, word.part[0]);
 }

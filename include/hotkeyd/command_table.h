@@ -25,6 +25,16 @@ enum hk_command_flag {
   HK_COMMAND_SELECTS = 1 << 4,
 };
 
+/* What tells one use of a command from another, where no key does. Scripts come last. */
+enum hk_label {
+  HK_LABEL_NONE,
+  HK_LABEL_GLOB,        /* argument 1 */
+  HK_LABEL_MATCH,       /* the glob after MATCH */
+  HK_LABEL_SCRIPT_TEXT, /* a digest of argument 1 */
+  HK_LABEL_SCRIPT_SHA,
+  HK_LABEL_FUNCTION,
+};
+
 enum { HK_LAST_ARGUMENT = -1, HK_LAST_BUT_ONE = -2 };
 
 /* Arguments are numbered from the name, which is 0. */
@@ -45,7 +55,8 @@ struct hk_word {
 struct hk_command {
   struct hk_word name;
   struct hk_syntax syntax;
-  __u16 unused;
+  __u8 label;
+  __u8 unused;
 };
 HK_ASSERT_SIZE(struct hk_command, 32);
 

@@ -15,6 +15,7 @@ struct hk_command_group {
   __u8 traits;
   __u8 absent; /* the reply that shows the key to be absent; HK_REPLY_VALUE if none does */
   const char* names;
+  __u8 label;
 };
 
 /* clang-format off */
@@ -87,8 +88,12 @@ static const struct hk_command_group hk_command_groups[] = {
   {HK_KEYWORDS(HK_GRAMMAR_COUNT, 1), HK_READS, 0, "sintercard zdiff zinter zintercard zunion"},
   {HK_KEYWORDS(HK_GRAMMAR_COUNT, 1), HK_WRITES, 0, "lmpop zmpop"},
   {{0, 0, 2, HK_GRAMMAR_COUNT, 1, 0}, HK_WRITES, 0, "msetex"},
-  {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_READS, 0, "eval_ro evalsha_ro fcall_ro"},
-  {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_WRITES, 0, "eval evalsha fcall"},
+  {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_WRITES, 0, "eval", HK_LABEL_SCRIPT_TEXT},
+  {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_READS, 0, "eval_ro", HK_LABEL_SCRIPT_TEXT},
+  {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_WRITES, 0, "evalsha", HK_LABEL_SCRIPT_SHA},
+  {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_READS, 0, "evalsha_ro", HK_LABEL_SCRIPT_SHA},
+  {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_WRITES, 0, "fcall", HK_LABEL_FUNCTION},
+  {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_READS, 0, "fcall_ro", HK_LABEL_FUNCTION},
   {HK_KEYWORDS(HK_GRAMMAR_COUNT, 2), HK_WRITES | HK_BLOCKS, 0, "blmpop bzmpop"},
   {HK_KEY_THEN(HK_GRAMMAR_COUNT, 2), HK_WRITES, 0,
    "zdiffstore zinterstore zunionstore cms.merge tdigest.merge"},
@@ -113,12 +118,14 @@ static const struct hk_command_group hk_command_groups[] = {
   {HK_NO_KEY(HK_COMMAND_REPLICATION), HK_READS, 0, "psync replconf sync"},
 
   /* No keys. Channels, cursors and index names are not keys. */
+  {HK_NO_KEY(0), HK_READS, 0, "keys", HK_LABEL_GLOB},
+  {HK_NO_KEY(0), HK_READS, 0, "scan", HK_LABEL_MATCH},
   {HK_NO_KEY(0), HK_BLOCKS, 0, "wait waitaof"},
   {HK_NO_KEY(0), HK_READS, 0,
    "acl asking auth bgrewriteaof bgsave cluster clusterscan command commandlog config dbsize debug "
-   "discard echo failover flushall flushdb function host: hotkeys info keys lastsave latency "
+   "discard echo failover flushall flushdb function host: hotkeys info lastsave latency "
    "lolwut module monitor multi pfselftest ping post publish pubsub quit randomkey readonly "
-   "readwrite replicaof role save scan script shutdown slaveof slowlog spublish swapdb time "
+   "readwrite replicaof role save script shutdown slaveof slowlog spublish swapdb time "
    "trimslots unwatch "
    "ft._list ft.aggregate ft.aliasadd ft.aliasdel ft.aliasupdate ft.alter ft.config ft.create "
    "ft.cursor ft.dictadd ft.dictdel ft.dictdump ft.dropindex ft.explain ft.explaincli ft.hybrid "

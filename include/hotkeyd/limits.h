@@ -13,7 +13,7 @@ enum {
   HK_COMMAND_PROBES = 2,
   HK_FOLLOWED_COUNTERS = 4096, /* a power of two */
   HK_RING_BYTES = 4 << 20,
-  HK_MAX_CHUNK_BYTES = 8192, /* with the ring's own header */
+  HK_MAX_CHUNK_BYTES = 12288, /* with the ring's own header */
 
   /* One system call gets at most the product of these in parser steps. A step takes an argument,
    * a reply element, 64 bytes of a key or one byte of an inline command. */

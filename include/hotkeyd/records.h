@@ -22,6 +22,10 @@ enum hk_chunk_flag {
   HK_CHUNK_MALFORMED = 1 << 6,      /* the run began inside a value */
   HK_CHUNK_CLOSED = 1 << 7,
   HK_CHUNK_ALIGNED = 1 << 8, /* the run began with a read, and its requests end with this one */
+
+  /* These come from the tick hook, and hold one struct of cpu.h in place of records. */
+  HK_CHUNK_CPU = 1 << 9,
+  HK_CHUNK_LAYOUT = 1 << 10,
 };
 
 struct hk_chunk {

@@ -37,7 +37,9 @@ struct hk_server {
   __u64 random;
   __u32 tls_epoch; /* how often the uprobes have been attached */
   __u32 thinning;  /* above 1, one request in this many of a sampled read is kept */
-  __u32 unused[6];
+  __u32 searches;  /* how many more ticks may search for its layout */
+  __u32 ticks;     /* since the last that was sampled */
+  __u32 unused[4];
   struct hk_server_counters counters;
 } __attribute__((aligned(64)));
 HK_ASSERT_SIZE(struct hk_server, 128);

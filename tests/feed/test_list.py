@@ -123,7 +123,7 @@ def events_tell_a_spell(rig):
     assert kinds[-1] == "cooled"
     assert " ".join(hot) == (
         "schema event time agent host server status rank kind name key key_base64 reasons score "
-        "qps bytes_per_second write_ratio miss_ratio onset advice"
+        "qps bytes_per_second cpu_share stall_seconds write_ratio miss_ratio onset advice"
     )
     assert base64.b64decode(hot["key_base64"]) == odd
     assert datetime.fromisoformat(hot["onset"]) <= datetime.fromisoformat(hot["time"])

@@ -33,6 +33,8 @@ def test_version_1_is_read(folder):
         "state": "cooled",
         "peak_qps": 6000,
         "peak_bytes_per_second": 600000,
+        "peak_cpu_share": 0,
+        "stall_seconds": 0,
         "reasons": ["rate"],
         "clients": [{"address": "10.0.0.7", "share": 0.75}],
         "advice": "Cache it.",

@@ -33,7 +33,8 @@ std::string event_json(const Event& event, const Sender& sender) {
   object["key_base64"] = seen.is_whole_key() ? Json(absl::Base64Escape(spell.name.head)) : Json();
   object["reasons"] = reasons_json(spell.reasons);
   object["score"] = spell.score;
-  add_rates(object, "", spell.rates);
+  add_rates(object, "", spell.kind, spell.rates);
+  object["stall_seconds"] = spell.stall_seconds;
   object["write_ratio"] = ratio(spell.traffic.writes, spell.traffic.count);
   object["miss_ratio"] = ratio(spell.traffic.misses, spell.traffic.lookups);
   object["onset"] = rfc3339(spell.onset);

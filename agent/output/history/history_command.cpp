@@ -50,7 +50,8 @@ std::string spell_text(const PastSpell& spell) {
       fmt::format("{}  server {}  {}\n  {} for {}{}{}, by {}; peak {}\n", local_time(spell.start),
                   spell.server, subject_of(spell), spell.is_going_on() ? "still hot," : "hot",
                   spell.since_before ? "over " : "", length_text(spell.seconds()), ending_of(spell),
-                  reasons_text(spell.reasons), rates_text(spell.peaks));
+                  reasons_text(spell.reasons),
+                  figures_text({.rates = spell.peaks, .stall_seconds = spell.stall_seconds}));
   if (!spell.keys.empty())
     text += wrapped("  keys ", keys_text({.keys = spell.keys}, kKeysShown, Naming::real));
   std::string clients;
@@ -64,11 +65,12 @@ std::string spell_text(const PastSpell& spell) {
 
 std::string summary_text(const std::vector<KeySummary>& keys, std::size_t top) {
   std::vector<Row> rows{
-      {"HOT FOR", "SPELLS", "PEAK/S", "BYTES/S", "REASONS", "LAST SEEN", "SERVER", "KEY"}};
+      {"HOT FOR", "SPELLS", "PEAK/S", "BYTES/S", "CPU", "REASONS", "LAST SEEN", "SERVER", "KEY"}};
   for (const auto& [spell, count, seconds] : keys) {
     if (rows.size() > top) break;
     rows.push_back({length_text(seconds), std::to_string(count),
                     format_count(spell.peaks[kRequests]), format_bytes(spell.peaks[kBytes]),
+                    spell.peaks[kCpu] > 0 ? format_percent(spell.peaks[kCpu]) : "",
                     reasons_text(spell.reasons), local_time(spell.last_seen), spell.server,
                     subject_of(spell)});
   }

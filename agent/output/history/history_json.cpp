@@ -18,7 +18,8 @@ Json describe(const PastSpell& spell, double seconds, Naming naming) {
   add_subject(object, spell.kind, spell.name, naming);
   object["seconds"] = seconds;
   object["last_seen"] = rfc3339(spell.last_seen);
-  add_rates(object, "peak_", spell.peaks);
+  add_rates(object, "peak_", spell.kind, spell.peaks);
+  object["stall_seconds"] = spell.stall_seconds;
   object["reasons"] = reasons_json(spell.reasons);
   object["advice"] = spell.advice;
   return object;

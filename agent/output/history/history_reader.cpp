@@ -38,7 +38,7 @@ bool matches(const KeyName& key, const std::string& pattern) {
 
 constexpr const char* kCandidates =
     "SELECT id, server, key, key_length, key_id, start, last_seen FROM spells ";
-constexpr int kFirstPeak = 12;
+constexpr int kFirstPeak = 13;
 
 constexpr std::size_t kBatchSpells = 2000;
 
@@ -52,7 +52,7 @@ std::string spell_query(const Database& database) {
   };
   std::string sql =
       "SELECT id, server, key, key_length, key_id, start, last_seen, cooled, reasons, advice" +
-      column("kind", "'key'") + column("since_before", "0");
+      column("kind", "'key'") + column("since_before", "0") + column("stall_seconds", "0");
   for (const MeasureRow& row : kMeasures) sql += column(peak_column(row), "0");
   return sql + " FROM spells WHERE id = ?";
 }
@@ -80,6 +80,7 @@ PastSpell spell_of(const Rows& row) {
                   .since_before = row.integer(11) != 0,
                   .last_seen = row.time(6),
                   .state = ending < kEndings.size() ? kEndings.at(ending) : State::cooled,
+                  .stall_seconds = row.real(12),
                   .advice = printable(row.bytes(9))};
   for (const MeasureRow& measure : kMeasures)
     spell.peaks[measure.measure] = row.real(kFirstPeak + measure.measure);

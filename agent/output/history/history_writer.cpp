@@ -57,8 +57,8 @@ void update_row(const Database& database, std::int64_t row, const PastSpell& spe
   database.run(
       "UPDATE spells SET start = min(start, ?2), last_seen = max(last_seen, ?3), "
       "cooled = CASE WHEN ?4 = 0 AND last_seen >= ?3 THEN cooled ELSE ?4 END, "
-      "reasons = reasons | ?5, advice = ?6 WHERE id = ?1",
-      {row, spell.start, spell.last_seen, ending, reasons, spell.advice});
+      "reasons = reasons | ?5, advice = ?6, stall_seconds = max(stall_seconds, ?7) WHERE id = ?1",
+      {row, spell.start, spell.last_seen, ending, reasons, spell.advice, spell.stall_seconds});
   for (const MeasureRow& measure : kMeasures)
     database.run(
         fmt::format("UPDATE spells SET {0} = max({0}, ?) WHERE id = ?", peak_column(measure))

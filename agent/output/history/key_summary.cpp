@@ -13,6 +13,7 @@ void Summariser::add(const PastSpell& spell) {
   key.seconds += spell.seconds();
   PastSpell& all = key.latest;
   raise_to(all.peaks, spell.peaks);
+  all.stall_seconds = std::max(all.stall_seconds, spell.stall_seconds);
   add_reasons(all.reasons, spell.reasons);
 }
 

@@ -10,7 +10,7 @@ namespace hotkeyd {
 
 struct ClientShare {
   std::string address;  // printable
-  double share = 0;     // of the key's accesses
+  double share = 0;     // of its accesses or, if it was costly, of its CPU
 };
 
 // A hot spell, as the history holds it.
@@ -23,6 +23,7 @@ struct PastSpell {
   WallTime last_seen;  // its end, unless it is going on
   State state = State::unwatched;
   Rates peaks{};
+  double stall_seconds = 0;  // the longest
   Reasons reasons;
   std::vector<KeyName> keys;         // the leading ones, unless it is a key itself
   std::vector<ClientShare> clients;  // largest first

@@ -40,6 +40,8 @@ PRAGMA user_version = 1;
                                         R"(
 ALTER TABLE spells ADD COLUMN kind TEXT NOT NULL DEFAULT 'key';
 ALTER TABLE spells ADD COLUMN since_before INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE spells ADD COLUMN peak_cpu_share REAL NOT NULL DEFAULT 0;
+ALTER TABLE spells ADD COLUMN stall_seconds REAL NOT NULL DEFAULT 0;
 CREATE TABLE keys (
   spell INTEGER NOT NULL REFERENCES spells ON DELETE CASCADE,
   place INTEGER NOT NULL,

@@ -50,14 +50,15 @@ void SpellLedger::take(const ServerView& server, const Spell& spell) {
                  .last_seen = std::max(spell.last_sign, spell.onset),
                  .state = spell.state,
                  .peaks = spell.peaks,
+                 .stall_seconds = spell.stall_seconds,
                  .reasons = spell.all_reasons,
                  .advice = spell.advice};
   for (const KeyName& key : spell.keys)
     if (spell.kind != Kind::key && entry.spell.keys.size() < kMostKeys)
       entry.spell.keys.push_back(key);
-  for (const Part& client : spell.traffic.clients)
+  for (const Part& client : spell.clients())
     if (entry.spell.clients.size() < kMostClients)
-      entry.spell.clients.push_back({client.name, ratio(client.count, spell.traffic.count)});
+      entry.spell.clients.push_back({client.name, ratio(client.count, spell.count())});
 }
 
 void SpellLedger::end_all() {

@@ -23,11 +23,12 @@ std::string causes_text(const Spell& spell) {
   if (!spell.reasons.empty()) text += "; reasons: " + reasons_text(spell.reasons);
   // The line has given the rate of requests already.
   for (const MeasureRow& row : kMeasures)
-    if (row.measure != kRequests && std::ranges::count(spell.reasons, row.measure, measure_of) != 0)
+    if (row.measure != kRequests && spell.rates[row.measure] > 0 &&
+        std::ranges::count(spell.reasons, row.measure, measure_of) != 0)
       text += fmt::format("; {}: {}", row.name, row.text(spell.rates[row.measure]));
-  if (!spell.traffic.clients.empty())
-    text +=
-        "; top client: " + parts_text(spell.traffic.clients, spell.traffic.count, 1, Naming::real);
+  if (spell.stall_seconds > 0) text += "; stall: " + format_seconds(spell.stall_seconds);
+  if (!spell.clients().empty())
+    text += "; top client: " + parts_text(spell.clients(), spell.count(), 1, Naming::real);
   if (!spell.advice.empty()) text += "; advice: " + spell.advice;
   return text;
 }
@@ -52,18 +53,23 @@ void ChangeLog::write(const Change& change) {
     sink_(covered ? log::Level::debug : level,
           fmt::format("server {}: {} {}", change.server, subject_text(spell, naming_), news));
   };
-  const std::string rate = format_count(change.qps) + "/s";
+  // A subject that only the CPU sampler has seen has no rate of requests.
+  const bool has_rate = spell.peaks[kRequests] > 0 || change.qps > 0 || !spell.is_costly();
+  const std::string at_rate = has_rate ? fmt::format(" at {}/s", format_count(change.qps)) : "";
 
   if (spell.state == State::hot) {
-    say(log::Level::warning, fmt::format("is hot at {}{}", rate, causes_text(spell)));
+    say(log::Level::warning, fmt::format("is hot{}{}", at_rate, causes_text(spell)));
   } else if (spell.state == State::rising) {
-    say(log::Level::info, fmt::format("is rising at {}{}", rate, causes_text(spell)));
+    say(log::Level::info, fmt::format("is rising{}{}", at_rate, causes_text(spell)));
   } else if (spell.end) {
-    say(log::Level::info, fmt::format("{}{}; peak: {}/s", ending_text(spell.state),
-                                      spell.state == State::unwatched ? "" : ", now at " + rate,
-                                      format_count(spell.peaks[kRequests])));
+    say(log::Level::info,
+        fmt::format("{}{}; peak: {}", ending_text(spell.state),
+                    spell.state == State::unwatched || !has_rate ? "" : ", now" + at_rate,
+                    spell.is_costly()
+                        ? figures_text({.rates = spell.peaks, .stall_seconds = spell.stall_seconds})
+                        : kMeasures[kRequests].text(spell.peaks[kRequests])));
   } else {
-    say(log::Level::debug, "is back to normal at " + rate);
+    say(log::Level::debug, "is back to normal" + at_rate);
   }
 }
 

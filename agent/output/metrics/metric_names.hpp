@@ -16,12 +16,17 @@ inline constexpr Definition kStatus{"redis_hotkey_server_status",
 inline constexpr Definition kFinding{"redis_hotkey_finding",
                                      "The finding's rank while it lasts; 1 is the worst."};
 
+inline constexpr Definition kFindingCpu{"redis_hotkey_finding_cpu_ratio",
+                                        "The CPU of a finding that is costly, in cores."};
+
 inline constexpr Definition kKeyQps{"redis_hotkey_qps",
                                     "Requests a second for the key, over the window."};
 inline constexpr Definition kKeyShare{"redis_hotkey_share_ratio",
                                       "The key's share of the server's key accesses."};
 inline constexpr Definition kKeyBytes{"redis_hotkey_bytes_per_second",
                                       "Bytes a second on the wire for the key, in or out."};
+inline constexpr Definition kKeyCpu{"redis_hotkey_cpu_ratio",
+                                    "The CPU of the key's commands, in cores."};
 inline constexpr Definition kKeyWrites{"redis_hotkey_write_ratio",
                                        "The share of the key's accesses that write."};
 inline constexpr Definition kKeyMisses{"redis_hotkey_miss_ratio",
@@ -48,6 +53,8 @@ inline constexpr Definition kPatternQps{"redis_hotkey_pattern_qps",
                                         "Accesses a second to keys of the pattern."};
 inline constexpr Definition kPatternShare{"redis_hotkey_pattern_share_ratio",
                                           "The pattern's share of the server's key accesses."};
+inline constexpr Definition kPatternCpu{"redis_hotkey_pattern_cpu_ratio",
+                                        "The CPU of commands on keys of the pattern, in cores."};
 inline constexpr Definition kPatternDominant{"redis_hotkey_pattern_dominant",
                                              "1 while the pattern dominates the server's load."};
 inline constexpr Definition kSlotQps{"redis_hotkey_slot_qps",
@@ -58,6 +65,12 @@ inline constexpr Definition kSlotHot{"redis_hotkey_slot_hot", "1 while the hash 
 inline constexpr Definition kClientQps{"redis_hotkey_client_qps",
                                        "Commands a second from the client address."};
 
+inline constexpr Definition kClientCpu{"redis_hotkey_client_cpu_ratio",
+                                       "The CPU of the client address's commands, in cores."};
+inline constexpr Definition kCommandCpu{"redis_hotkey_command_cpu_ratio",
+                                        "The CPU of the command, in cores."};
+inline constexpr Definition kCpuPart{"redis_hotkey_server_cpu_part_ratio",
+                                     "The main thread's CPU by what it goes to, in cores."};
 inline constexpr Definition kCommands{"redis_hotkey_commands_total",
                                       "Commands from clients; unknown ones count as other."};
 inline constexpr Definition kHotKeys{"redis_hotkey_hot_keys",
@@ -80,6 +93,8 @@ inline constexpr Definition kSampleRatio{
     "hotkeyd_sample_ratio", "The share of commands that was sampled, over the window."};
 inline constexpr Definition kUnseen{
     "hotkeyd_unseen_ratio", "The share of traffic that could not be seen, over the window."};
+inline constexpr Definition kCpuAttributed{"hotkeyd_cpu_attributed",
+                                           "0 while CPU cannot be told by key and command."};
 inline constexpr Definition kParsed{"hotkeyd_parsed_bytes_total",
                                     "Bytes of requests that were parsed."};
 inline constexpr Definition kUnparsed{"hotkeyd_unparsed_bytes_total",

@@ -15,6 +15,7 @@ using RateRank = LabelBudget::RateRank;
 
 constexpr double kBusyQps = 100;
 constexpr double kBusyBytesPerSecond = 1e6;
+constexpr double kBusyCpuShare = 0.02;
 constexpr std::size_t kPartsOfAKey = 3;
 constexpr double kLeastShareOfAKey = 0.05;
 constexpr std::size_t kRankingRows = 10;
@@ -57,6 +58,7 @@ class ServerSeries {
       const std::string name = display(finding->name, naming_);
       if (!finding->end && budget_->admit_finding(kind + ' ' + name)) {
         const Labels labels = with(with(labels_, "kind", kind), "name", name);
+        if (finding->is_costly()) series_->add(metric::kFindingCpu, labels, finding->rates[kCpu]);
         for (const Reason reason : finding->reasons)
           series_->add(metric::kFinding, with(labels, "reason", std::string(name_of(reason))),
                        rank);
@@ -89,7 +91,8 @@ class ServerSeries {
   void add_busy_keys() {
     for (const KeyView& key : server_->keys) {
       const bool busy = key.state == State::rising || key.qps_at_least >= kBusyQps ||
-                        bytes_per_second(key) >= kBusyBytesPerSecond;
+                        bytes_per_second(key) >= kBusyBytesPerSecond ||
+                        key.cpu_share >= kBusyCpuShare;
       if (!busy || key.state == State::hot) continue;
       if (const auto labels = admit(labels_, "key", display(key.name, naming_), Rank::busy)) {
         add_key_figures(key, *labels);
@@ -116,12 +119,15 @@ class ServerSeries {
 
   void add_rankings() {
     for (std::size_t row = 0; const PatternView& pattern : server_->patterns) {
-      if (!pattern.dominant && !notable(row++, pattern.count, pattern.share)) continue;
+      if (!pattern.dominant && !notable(row++, pattern.count, pattern.share) &&
+          pattern.cpu_share < kBusyCpuShare)
+        continue;
       const auto labels = admit(labels_, "pattern", escape(pattern.pattern),
                                 pattern.dominant ? Rank::evidence : Rank::busy);
       if (!labels) continue;
       series_->add(metric::kPatternQps, *labels, rate(pattern.count));
       series_->add(metric::kPatternShare, *labels, pattern.share);
+      if (server_->attributes_cpu()) series_->add(metric::kPatternCpu, *labels, pattern.cpu_share);
       if (pattern.dominant) series_->add(metric::kPatternDominant, *labels, 1);
     }
     for (std::size_t row = 0; const SlotView& slot : server_->slots) {
@@ -134,9 +140,12 @@ class ServerSeries {
       if (slot.hot) series_->add(metric::kSlotHot, *labels, 1);
     }
     for (std::size_t row = 0; const Part& client : server_->clients) {
-      if (!notable(row++, client.count, ratio(client.count, server_->commands))) continue;
+      if (!notable(row++, client.count, ratio(client.count, server_->commands)) &&
+          client.cpu_share < kBusyCpuShare)
+        continue;
       if (const auto labels = admit(labels_, "client", escape(client.name), Rank::busy)) {
         series_->add(metric::kClientQps, *labels, rate(client.count));
+        if (server_->attributes_cpu()) series_->add(metric::kClientCpu, *labels, client.cpu_share);
       }
     }
   }
@@ -145,6 +154,13 @@ class ServerSeries {
     const auto hot_keys = static_cast<double>(server_->keys_that_are(State::hot));
     series_->add(metric::kHotKeys, labels_, hot_keys);
     series_->add(metric::kServerCpu, labels_, server_->cpu_share);
+    for (std::size_t part = 0; part < kCpuPartNames.size(); ++part)
+      series_->add(metric::kCpuPart, with(labels_, "part", std::string(kCpuPartNames.at(part))),
+                   server_->cpu_parts.at(part));
+    for (const Part& command : by_cpu(server_->command_mix))
+      series_->add(metric::kCommandCpu, with(labels_, "command", escape(command.name)),
+                   command.cpu_share);
+    series_->add(metric::kCpuAttributed, labels_, server_->attributes_cpu() ? 1 : 0);
     series_->add(metric::kSampleRatio, labels_, server_->coverage.sample_ratio);
     series_->add(metric::kUnseen, labels_, server_->coverage.unseen_share);
   }
@@ -189,6 +205,7 @@ class ServerSeries {
     series_->add(metric::kKeyWrites, labels, ratio(key.writes, key.count));
     series_->add(metric::kKeyBytes, with(labels, "direction", "in"), rate(key.bytes_in));
     series_->add(metric::kKeyBytes, with(labels, "direction", "out"), rate(key.bytes_out));
+    if (server_->attributes_cpu()) series_->add(metric::kKeyCpu, labels, key.cpu_share);
     if (key.lookups > 0) series_->add(metric::kKeyMisses, labels, key.misses / key.lookups);
     if (key.state != State::normal) series_->add(metric::kKeyScore, labels, key.spell->score);
   }

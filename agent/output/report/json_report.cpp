@@ -14,12 +14,11 @@ constexpr int kSchema = 1;
 void add_verdict(Json& object, const Spell& spell) {
   object["score"] = spell.score;
   object["onset"] = rfc3339(spell.onset);
-  add_rates(object, "verdict_", spell.rates);
-  add_rates(object, "peak_", spell.peaks);
-  object["advice"] = spell.advice;
+  add_rates(object, "verdict_", spell.kind, spell.rates);
+  add_rates(object, "peak_", spell.kind, spell.peaks);
 }
 
-Json key_json(const KeyView& key, Naming naming) {
+Json key_json(const KeyView& key, const ServerView& server, Naming naming) {
   const bool hot = key.state == State::hot;
   Json object;
   object["key"] = display(key.name, naming);
@@ -35,6 +34,7 @@ Json key_json(const KeyView& key, Naming naming) {
   object["redirects"] = whole(key.redirects);
   object["bytes_in"] = whole(key.bytes_in);
   object["bytes_out"] = whole(key.bytes_out);
+  if (server.attributes_cpu()) object["cpu_share"] = key.cpu_share;
   object["largest_reply_bytes"] = key.largest_reply;
   object["reply_seconds"] = or_null(key.reply_seconds);
   object["slot"] = or_null(key.slot);
@@ -42,6 +42,7 @@ Json key_json(const KeyView& key, Naming naming) {
   object["hot"] = hot;
   object["reasons"] = hot ? reasons_json(key.spell->reasons) : Json::array();
   if (key.state != State::normal) add_verdict(object, *key.spell);
+  if (key.state != State::normal || !key.advice.empty()) object["advice"] = key.advice;
   object["commands"] = breakdown(key.commands);
   object["clients"] = breakdown(key.clients);
   object["client_names"] = breakdown(key.client_names, naming);
@@ -49,11 +50,12 @@ Json key_json(const KeyView& key, Naming naming) {
   return object;
 }
 
-Json pattern_json(const PatternView& pattern) {
+Json pattern_json(const PatternView& pattern, const ServerView& server) {
   Json object;
   object["pattern"] = escape(pattern.pattern);
   object["count"] = whole(pattern.count);
   object["share"] = pattern.share;
+  if (server.attributes_cpu()) object["cpu_share"] = pattern.cpu_share;
   object["dominant"] = pattern.dominant;
   return object;
 }
@@ -70,6 +72,7 @@ Json slot_json(const SlotView& slot) {
 Json coverage_json(const ServerView& server) {
   const Coverage& coverage = server.coverage;
   Json object;
+  object["warnings"] = server.coverage_warnings;
   object["sample_ratio"] = coverage.sample_ratio;
   object["unseen_ratio"] = server.coverage.unseen_share;
   object["parsed_bytes"] = whole(coverage.parsed_bytes);
@@ -78,6 +81,20 @@ Json coverage_json(const ServerView& server) {
   object["unpaired_replies"] = whole(coverage.unpaired_replies);
   object["encrypted_bytes"] = whole(coverage.encrypted_bytes);
   object["paused_seconds"] = coverage.paused_seconds;
+  return object;
+}
+
+template <typename Render>
+Json by_cpu_part(Render render) {
+  Json object;
+  for (std::size_t part = 0; part < kCpuPartNames.size(); ++part)
+    object[std::string(kCpuPartNames.at(part))] = render(part);
+  return object;
+}
+
+Json cpu_shares_json(const std::vector<Part>& parts) {
+  Json object = Json::object();
+  for (const Part& part : by_cpu(parts)) object[escape(part.name)] = part.cpu_share;
   return object;
 }
 
@@ -101,10 +118,15 @@ Json server_json(const ServerView& server, Naming naming) {
   object["bytes_in"] = whole(server.bytes_in);
   object["bytes_out"] = whole(server.bytes_out);
   object["cpu_share"] = server.cpu_share;
+  object["cpu_parts"] = by_cpu_part([&](std::size_t part) { return server.cpu_parts.at(part); });
+  object["command_cpu"] = cpu_shares_json(server.command_mix);
+  object["client_cpu"] = cpu_shares_json(server.clients);
   object["coverage"] = coverage_json(server);
   object["warnings"] = warnings_of(server);
-  object["keys"] = array_of(server.keys, [&](const KeyView& key) { return key_json(key, naming); });
-  object["patterns"] = array_of(server.patterns, pattern_json);
+  object["keys"] =
+      array_of(server.keys, [&](const KeyView& key) { return key_json(key, server, naming); });
+  object["patterns"] = array_of(
+      server.patterns, [&](const PatternView& pattern) { return pattern_json(pattern, server); });
   object["slots"] = array_of(server.slots, slot_json);
   object["command_mix"] = breakdown(server.command_mix);
   object["clients"] = breakdown(server.clients);
@@ -129,9 +151,9 @@ Json summary_json(const ServerView& server, Naming naming) {
   return object;
 }
 
-// One decimal is enough for a plot, and keeps the document small.
-Json rates_json(const Trend& trend) {
-  const auto rounded = [](float rate) { return std::round(rate * 10.0) / 10; };
+// A plot needs few decimals, and that keeps the document small.
+Json rates_json(const Trend& trend, double steps = 10) {
+  const auto rounded = [&](float rate) { return std::round(rate * steps) / steps; };
   Json object;
   object["fine"] = array_of(trend.fine, rounded);
   object["coarse"] = array_of(trend.coarse, rounded);
@@ -169,6 +191,8 @@ std::string json_server_view(const Snapshot& snapshot, const ServerView& server,
   view["step_seconds"]["fine"] = Trend::kFineSeconds;
   view["step_seconds"]["coarse"] = Trend::kCoarseSeconds;
   view["load"] = rates_json(server.load);
+  view["cpu_trends"] =
+      by_cpu_part([&](std::size_t part) { return rates_json(server.cpu_trends.at(part), 1000); });
   view["trends"] = array_of(server.trends, [&](const Trend& trend) {
     Json object = rates_json(trend);
     object["key"] = display(trend.key, naming);

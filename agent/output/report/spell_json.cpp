@@ -15,7 +15,8 @@ Json names_json(const std::vector<KeyName>& names, Naming naming) {
 
 Json breakdown(const std::vector<Part>& parts, Naming naming) {
   Json object = Json::object();
-  for (const Part& part : parts) object[display_text(part.name, naming)] = whole(part.count);
+  for (const Part& part : parts)
+    if (part.count > 0) object[display_text(part.name, naming)] = whole(part.count);
   return object;
 }
 
@@ -26,9 +27,10 @@ void add_subject(Json& object, Kind kind, const KeyName& name, Naming naming) {
   object["key"] = text;
 }
 
-void add_rates(Json& object, std::string_view prefix, const Rates& rates) {
+void add_rates(Json& object, std::string_view prefix, Kind kind, const Rates& rates) {
   for (const MeasureRow& row : kMeasures)
-    object[std::string(prefix).append(row.field)] = rates[row.measure];
+    object[std::string(prefix).append(row.field)] =
+        is_on_the_wire(kind) || row.measure == kCpu ? Json(rates[row.measure]) : Json();
 }
 
 Json spell_json(const Spell& spell, Naming naming) {
@@ -40,17 +42,18 @@ Json spell_json(const Spell& spell, Naming naming) {
   object["onset"] = rfc3339(spell.onset);
   object["since_before"] = spell.since_before;
   object["end"] = spell.end ? Json(rfc3339(*spell.end)) : Json();
-  add_rates(object, "", spell.rates);
-  add_rates(object, "verdict_", spell.rates);
-  add_rates(object, "peak_", spell.peaks);
-  object["figures"] = rates_text(spell.rates);
+  add_rates(object, "", spell.kind, spell.rates);
+  add_rates(object, "verdict_", spell.kind, spell.rates);
+  add_rates(object, "peak_", spell.kind, spell.peaks);
+  object["figures"] = figures_text(spell);
+  object["stall_seconds"] = spell.stall_seconds;
   object["keys"] = names_json(spell.keys, naming);
   object["key_count"] = spell.key_count;
   object["family"] = spell.family ? Json(display(*spell.family, naming)) : Json();
-  object["count"] = whole(spell.traffic.count);
-  object["clients"] = breakdown(spell.traffic.clients);
+  object["count"] = whole(spell.count());
+  object["clients"] = breakdown(spell.clients());
   object["client_names"] = breakdown(spell.traffic.client_names, naming);
-  object["commands"] = breakdown(spell.traffic.commands);
+  object["commands"] = breakdown(spell.commands());
   object["advice"] = spell.advice;
   return object;
 }

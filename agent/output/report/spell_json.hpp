@@ -35,8 +35,8 @@ Json breakdown(const std::vector<Part>& parts, Naming naming = Naming::real);
 
 // `kind`, `name`, and the name again as `key`.
 void add_subject(Json& object, Kind kind, const KeyName& name, Naming naming);
-// A field for each measure.
-void add_rates(Json& object, std::string_view prefix, const Rates& rates);
+// A field for each measure; null for one that is not counted for this kind.
+void add_rates(Json& object, std::string_view prefix, Kind kind, const Rates& rates);
 
 Json spell_json(const Spell& spell, Naming naming);
 

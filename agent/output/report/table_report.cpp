@@ -16,17 +16,29 @@ namespace {
 
 constexpr std::size_t kCompactRows = 5;
 constexpr std::size_t kPartsOfAKey = 3;
-constexpr double kNotableSlotShare = 0.01;
+constexpr double kNotableShare = 0.01;
 
 template <typename Item>
 std::span<const Item> first(const std::vector<Item>& items, std::size_t most) {
   return {items.data(), std::min(items.size(), most)};
 }
 
+// The busiest rows, and any other that takes much CPU.
+template <typename Item>
+std::vector<Item> leading(const std::vector<Item>& items) {
+  std::vector<Item> rows;
+  for (const Item& item : items)
+    if (rows.size() < kCompactRows || item.cpu_share >= kNotableShare) rows.push_back(item);
+  return rows;
+}
+
 // Blank for zero, so that a column with nothing to say is left out.
 std::string percent_cell(double part, double whole) {
   return part > 0 ? format_percent(ratio(part, whole)) : "";
 }
+
+// A sample or two say nothing.
+std::string cpu_cell(double share) { return share >= 0.002 ? format_percent(share) : ""; }
 
 std::string bytes_cell(double bytes) { return bytes > 0 ? format_bytes(bytes) : ""; }
 
@@ -40,6 +52,8 @@ std::string header(const ServerView& server, Naming naming) {
                       format_bytes(ratio(server.bytes_in, server.seconds)),
                       format_bytes(ratio(server.bytes_out, server.seconds)),
                       format_percent(server.cpu_share));
+  if (const std::string parts = cpu_parts_text(server, kCpuPartNames.size()); !parts.empty())
+    text += wrapped("  CPU       ", parts);
   text += fmt::format("  Coverage  {} sampled{}, {} unseen", format_percent(coverage.sample_ratio),
                       coverage.sample_ratio < 1 ? " (figures are estimates)" : "",
                       format_percent(server.coverage.unseen_share));
@@ -69,7 +83,7 @@ std::string finding_text(const Spell& spell, Naming naming) {
   const Traffic& traffic = spell.traffic;
   std::string text = fmt::format("\n{}  {}\n", title_of(spell), name_text(spell.name, naming));
   text += wrapped("  Why       ", fmt::format("{}: {} while hot; peak {}; score {:.2f}",
-                                              reasons_text(spell.reasons), rates_text(spell.rates),
+                                              reasons_text(spell.reasons), figures_text(spell),
                                               rates_text(spell.peaks), spell.score));
   std::string time = (spell.since_before ? "before " : "") + rfc3339(spell.onset);
   if (spell.end)
@@ -77,9 +91,9 @@ std::string finding_text(const Spell& spell, Naming naming) {
   text += wrapped("  Since     ", time);
   if (spell.kind != Kind::key && !spell.keys.empty())
     text += wrapped("  Keys      ", keys_text(spell, kCompactRows, naming));
-  text += parts_line("  Clients   ", traffic.clients, traffic.count);
+  text += parts_line("  Clients   ", spell.clients(), spell.count());
   text += parts_line("  Named     ", traffic.client_names, traffic.count, naming);
-  text += parts_line("  Commands  ", traffic.commands, traffic.count);
+  text += parts_line("  Commands  ", spell.commands(), spell.count());
   text += parts_line("  Database  ", traffic.databases, traffic.count);
   if (traffic.reply_seconds) {
     text += fmt::format("  Replies   up to {}, written after {:.3f} ms on average\n",
@@ -95,10 +109,10 @@ std::string section(const std::vector<Row>& rows) {
 }
 
 std::string key_ranking(const ServerView& server, Naming naming) {
-  std::vector<Row> rows{
-      {"REQ/S", "SHARE", "WRITES", "MISSES", "ERRORS", "MOVED", "IN/S", "OUT/S", "STATE", "KEY"}};
+  std::vector<Row> rows{{"REQ/S", "SHARE", "CPU", "WRITES", "MISSES", "ERRORS", "MOVED", "IN/S",
+                         "OUT/S", "STATE", "KEY"}};
   for (const KeyView& key : server.keys) {
-    rows.push_back({format_count(key.qps), format_percent(key.share),
+    rows.push_back({format_count(key.qps), format_percent(key.share), cpu_cell(key.cpu_share),
                     percent_cell(key.writes, key.count), percent_cell(key.misses, key.lookups),
                     percent_cell(key.errors, key.count), percent_cell(key.redirects, key.count),
                     bytes_cell(ratio(key.bytes_in, server.seconds)),
@@ -109,35 +123,37 @@ std::string key_ranking(const ServerView& server, Naming naming) {
   return section(rows);
 }
 
-Row compact_row(const ServerView& server, double count, double share, std::string name) {
+Row compact_row(const ServerView& server, double count, double share, double cpu_share,
+                std::string name) {
   // A fixed width lines the compact rankings up with each other.
   return {fmt::format("{:>5}", format_count(ratio(count, server.seconds))), format_percent(share),
-          std::move(name)};
+          cpu_cell(cpu_share), std::move(name)};
 }
 
 std::string pattern_ranking(const ServerView& server) {
-  std::vector<Row> rows{{"REQ/S", "SHARE", "PATTERN"}};
-  for (const PatternView& pattern : first(server.patterns, kCompactRows)) {
-    rows.push_back(compact_row(server, pattern.count, pattern.share, escape(pattern.pattern)));
+  std::vector<Row> rows{{"REQ/S", "SHARE", "CPU", "PATTERN"}};
+  for (const PatternView& pattern : leading(server.patterns)) {
+    rows.push_back(compact_row(server, pattern.count, pattern.share, pattern.cpu_share,
+                               escape(pattern.pattern)));
   }
   return section(rows);
 }
 
 std::string slot_ranking(const ServerView& server) {
-  std::vector<Row> rows{{"REQ/S", "SHARE", "SLOT"}};
+  std::vector<Row> rows{{"REQ/S", "SHARE", "CPU", "SLOT"}};
   for (const SlotView& slot : first(server.slots, kCompactRows)) {
-    if (slot.share < kNotableSlotShare) continue;
-    rows.push_back(compact_row(server, slot.count, slot.share, std::to_string(slot.slot)));
+    if (slot.share < kNotableShare) continue;
+    rows.push_back(compact_row(server, slot.count, slot.share, 0, std::to_string(slot.slot)));
   }
   return section(rows);
 }
 
 std::string part_ranking(const ServerView& server, const std::vector<Part>& parts,
                          const std::string& heading) {
-  std::vector<Row> rows{{"REQ/S", "SHARE", heading}};
-  for (const Part& part : first(parts, kCompactRows)) {
-    rows.push_back(
-        compact_row(server, part.count, ratio(part.count, server.commands), escape(part.name)));
+  std::vector<Row> rows{{"REQ/S", "SHARE", "CPU", heading}};
+  for (const Part& part : leading(parts)) {
+    rows.push_back(compact_row(server, part.count, ratio(part.count, server.commands),
+                               part.cpu_share, escape(part.name)));
   }
   return section(rows);
 }
@@ -153,6 +169,10 @@ std::string table_report(const Snapshot& snapshot, Naming naming) {
     if (!text.empty()) text += '\n' + std::string(kReportColumns, '-') + '\n';
     text += header(server, naming);
     for (const SpellPtr& finding : server.findings) text += finding_text(*finding, naming);
+    for (const KeyView& key : server.keys)
+      if (key.state != State::hot && !key.advice.empty())
+        text += fmt::format("\nSLOW  {}\n{}", name_text(key.name, naming),
+                            wrapped("  Advice    ", key.advice));
     text += key_ranking(server, naming);
     text += pattern_ranking(server);
     text += part_ranking(server, server.clients, "CLIENT");

@@ -37,7 +37,10 @@ std::string findings_text(const ServerView& server, Naming naming) {
   if (server.is_partly_unseen())
     return fmt::format("no verdict: a hot key may hide in the {} of the traffic that was unseen",
                        format_percent(server.coverage.unseen_share));
-  if (server.status == Status::strained) return "no hot key explains it";
+  if (server.status == Status::strained && !server.attributes_cpu())
+    return "no hot key was seen, but a costly command could not be";
+  if (server.status == Status::strained)
+    return "no one cause stands out, and it goes to " + cpu_parts_text(server, 2);
   return server.saw_no_traffic() ? "no verdict: there was no traffic to judge" : "no hot keys";
 }
 
@@ -54,6 +57,7 @@ std::string headline(const ServerView& server, Naming naming) {
 std::vector<std::string> warnings_of(const ServerView& server) {
   std::vector<std::string> warnings = server.event_warnings;
   std::ranges::copy(server.coverage_warnings, std::back_inserter(warnings));
+  if (!server.attributes_cpu()) warnings.push_back(server.cpu_warning);
   return warnings;
 }
 
@@ -78,6 +82,24 @@ std::string rates_text(const Rates& rates) {
   return fmt::format("{}", fmt::join(figures, ", "));
 }
 
+std::string figures_text(const Spell& spell) {
+  std::string text = rates_text(spell.rates);
+  if (spell.stall_seconds > 0)
+    text += fmt::format("{}a stall of {}", text.empty() ? "" : ", ",
+                        format_seconds(spell.stall_seconds));
+  return text;
+}
+
+std::string cpu_parts_text(const ServerView& server, std::size_t most) {
+  constexpr double kNotableShare = 0.005;
+  std::vector<Part> parts;
+  for (std::size_t part = 0; part < kCpuPartNames.size(); ++part)
+    if (server.cpu_parts.at(part) >= kNotableShare)
+      parts.push_back({std::string(kCpuPartNames.at(part)), server.cpu_parts.at(part)});
+  std::ranges::sort(parts, std::greater{}, &Part::count);
+  return parts_text(parts, 1, most, Naming::real);
+}
+
 std::string ending_text(State state) {
   if (state == State::usual) return "became the usual level";
   return state == State::unwatched ? "went unwatched" : "cooled";
@@ -90,6 +112,12 @@ std::string keys_text(const Spell& spell, std::size_t most, Naming naming) {
   if (spell.key_count > names.size())
     names.push_back(fmt::format("and {} more", spell.key_count - names.size()));
   return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::vector<Part> by_cpu(std::vector<Part> parts) {
+  std::erase_if(parts, [](const Part& part) { return part.cpu_share <= 0; });
+  std::ranges::stable_sort(parts, std::greater{}, &Part::cpu_share);
+  return parts;
 }
 
 std::string parts_text(const std::vector<Part>& parts, double total, std::size_t most,

@@ -21,12 +21,18 @@ std::string name_text(const KeyName& name, Naming naming);    // also names the 
 std::string subject_text(const Spell& spell, Naming naming);  // key "user:1"
 std::string reasons_text(const Reasons& reasons);             // rate, misses
 std::string rates_text(const Rates& rates);                   // 6k/s, 4.45 MB/s
-std::string ending_text(State state);                         // became the usual level
+std::string figures_text(const Spell& spell);                 // its rates, and its longest stall
+std::string cpu_parts_text(const ServerView& server,
+                           std::size_t most);  // commands (71%), network (9%)
+std::string ending_text(State state);          // became the usual level
 std::string keys_text(const Spell& spell, std::size_t most, Naming naming);  // a, b, and 3 more
 
 // get (98%), set (2%)
 std::string parts_text(const std::vector<Part>& parts, double total, std::size_t most,
                        Naming naming);
+
+// Those that took any CPU, the most first.
+std::vector<Part> by_cpu(std::vector<Part> parts);
 
 inline double bytes_per_second(const Traffic& traffic) {
   return ratio(traffic.bytes_in + traffic.bytes_out, traffic.seconds);

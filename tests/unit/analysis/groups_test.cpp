@@ -57,11 +57,11 @@ TEST(Family, AFewKeysAreToldByName) {
               testing::UnorderedElementsAre("key item:1", "key item:2", "key item:3"));
 }
 
-TEST(Family, AKeyThatOutweighsItIsAFindingOfItsOwn) {
+TEST(Family, AKeyThatStandsOutFromItIsAFindingOfItsOwn) {
   Simulation run(
-      {{.name = "item:", .rate = 10 * 7000, .keys = 10}, {.name = "item:99", .rate = 200'000}});
+      {{.name = "item:", .rate = 10 * 7000, .keys = 10}, {.name = "item:99", .rate = 30'000}});
   run.run_until(5);
-  EXPECT_THAT(findings_of(run), ElementsAre("key item:99", "family item:*"));
+  EXPECT_THAT(findings_of(run), ElementsAre("family item:*", "key item:99"));
 }
 
 TEST(Family, LeavesRoomForAKeyThatIsHotForAnotherReason) {

@@ -51,6 +51,18 @@ TEST(Blame, IsEachSpellsOwn) {
   EXPECT_NEAR(spells[1]->peaks[kRequests], 2000, 200);
 }
 
+TEST(Blame, ForAPeakDoesNotPassToAClientWhoseLoadOutlastsIt) {
+  Simulation run(
+      {{.name = "k", .rate = 1200}, {.name = "k", .rate = 9000, .begin = 4, .end = 8, .client = 2}},
+      {}, 1, kWholeRun);
+  run.run_until(14);
+  const auto spells = run.view().findings;
+  ASSERT_EQ(spells.size(), 2);
+  EXPECT_LT(spells[0]->peaks[kRequests], 1500);
+  EXPECT_NEAR(spells[1]->peaks[kRequests], 10'200, 500);
+  EXPECT_THAT(spells[1]->advice, HasSubstr("10.0.0.2"));
+}
+
 TEST(Advice, FollowsThePresent) {
   Simulation writes(
       {{.name = "k", .rate = 1200}, {.name = "k", .rate = 7000, .begin = 60, .write_share = 1}}, {},
