@@ -129,8 +129,8 @@ HK_INLINE void read_sender(struct tick_scratch* scratch, const struct hk_server*
   const struct hk_layout* layout = &scratch->layout;
   const __u64 connection = scratch->client[(layout->connection / 8) & (CLIENT_WORDS - 1)];
   if (!layout->descriptors || !may_be_address(connection)) return;
-  /* A connection's flags can equal some socket's number too. Where they come before the descriptor,
-   * they are too small for that, so the first candidate is it. */
+  /* The next connection in memory has a descriptor too, and flags can equal one. Neither comes
+   * first: where flags do, they are below the number of any client's socket. */
   __u64 address = connection;
   for (int i = 0; i < CONNECTION_INTS && !(layout->descriptors >> i & 1); i++) address += 4;
   const struct sock* sock = connected_socket(word_at(address));

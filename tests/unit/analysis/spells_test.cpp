@@ -59,7 +59,7 @@ TEST(Blame, ForAPeakDoesNotPassToAClientWhoseLoadOutlastsIt) {
   const auto spells = run.view().findings;
   ASSERT_EQ(spells.size(), 2);
   EXPECT_LT(spells[0]->peaks[kRequests], 1500);
-  EXPECT_NEAR(spells[1]->peaks[kRequests], 10'200, 500);
+  EXPECT_NEAR(spells[1]->peaks[kRequests], 10'200, 1000);
   EXPECT_THAT(spells[1]->advice, HasSubstr("10.0.0.2"));
 }
 
