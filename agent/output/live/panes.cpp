@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "output/live/cpu_bar.hpp"
 #include "output/report/words.hpp"
 
 namespace hotkeyd::live {
@@ -29,7 +30,7 @@ std::string moment_text(WallTime time, WallTime now) {
 }
 
 Lines coverage_lines(const ServerView& server, int width) {
-  const std::vector<std::string> warnings = warnings_of(server);
+  const std::vector<std::string>& warnings = server.coverage_warnings;
   if (!warnings.empty()) return paragraph("Coverage", joined(warnings, " "), width, Style::warning);
   const double sampled = server.coverage.sample_ratio;
   return paragraph("Coverage",
@@ -59,6 +60,33 @@ std::string mix_text(const Traffic& key) {
                             format_bytes(ratio(key.bytes_out, key.seconds)));
 }
 
+std::string peak_text(const Spell& spell) {
+  const MeasureRow& row =
+      kMeasures.at(spell.is_costly() || spell.peaks[kRequests] <= 0 ? kCpu : kRequests);
+  const double peak = spell.peaks[row.measure];
+  return peak > 0 ? "; peak " + row.text(peak) : "";
+}
+
+// Who and what is behind a row.
+struct Sources {
+  const std::vector<Part>* clients;
+  const std::vector<Part>* commands;
+  double total;
+  bool by_cpu;
+
+  [[nodiscard]] std::string text(const std::vector<Part>& parts, std::size_t most) const {
+    return parts_text(parts, total, most, Naming::real) +
+           (by_cpu && !parts.empty() ? ", by CPU" : "");
+  }
+};
+
+Sources sources_of(const Spell* spell, const Traffic& key) {
+  if (spell && spell->state != State::rising)
+    return {&spell->clients(), &spell->commands(), spell->count(), spell->is_costly()};
+  if (key.count > 0) return {&key.clients, &key.commands, key.count, false};
+  return {&key.cpu_clients, &key.cpu_commands, key.cpu_samples, true};
+}
+
 Lines key_detail(const TableRow& row, WallTime now, int width, bool whole) {
   const Spell* spell = row.spell;
   const Traffic& key = spell && spell->state != State::rising ? spell->traffic : *row.traffic;
@@ -68,12 +96,12 @@ Lines key_detail(const TableRow& row, WallTime now, int width, bool whole) {
                        Style style = Style::plain) {
     append(lines, paragraph(label, text, width, style));
   };
-  if (whole) add("Key", row.name, Style::strong);
+  if (whole) add(!spell || spell->kind == Kind::key ? "Key" : "Name", row.name, Style::strong);
   if (spell) {
     const char* label = spell->state == State::rising ? "Rising" : "Hot by";
     add(spell->end ? "Was hot" : label,
-        fmt::format("{}: {}; peak {}/s", reasons_text(spell->reasons), rates_text(spell->rates),
-                    format_count(spell->peaks[kRequests])),
+        fmt::format("{}: {}{}", reasons_text(spell->reasons), figures_text(*spell),
+                    peak_text(*spell)),
         row.style);
     std::string time = (spell->since_before ? "before " : "") + moment_text(spell->onset, now);
     if (spell->end)
@@ -81,11 +109,13 @@ Lines key_detail(const TableRow& row, WallTime now, int width, bool whole) {
     add("Since", time);
     if (spell->kind != Kind::key) add("Keys", keys_text(*spell, most, Naming::real));
   }
-  add("Traffic", mix_text(key));
-  add("From", parts_text(key.clients, key.count, most, Naming::real));
-  if (spell) add("Advice", spell->advice, Style::strong);
-  add("Commands", parts_text(key.commands, key.count, most, Naming::real));
+  if (key.count > 0) add("Traffic", mix_text(key));
+  const Sources sources = sources_of(spell, key);
+  add("From", sources.text(*sources.clients, most));
+  add("Advice", std::string(row.advice), Style::strong);
+  add("Commands", sources.text(*sources.commands, most));
   if (!whole) return lines;
+  if (key.cpu_share > 0) add("CPU", kMeasures[kCpu].text(key.cpu_share));
   add("Named", parts_text(key.client_names, key.count, most, Naming::real));
   add("Database", parts_text(key.databases, key.count, most, Naming::real));
   if (key.slot) add("Slot", std::to_string(*key.slot));
@@ -103,12 +133,12 @@ std::vector<Part> keys_behind(const TableRow& row, Tab tab, const ServerView& se
   std::vector<Part> keys;
   for (const KeyView& key : server.keys) {
     if (tab == Tab::slots) {
-      if (key.slot && std::to_string(*key.slot) == row.name)
+      if (key.count > 0 && key.slot && std::to_string(*key.slot) == row.name)
         keys.push_back({name_text(key.name, Naming::real), key.count});
       continue;
     }
     for (const Part& part : tab == Tab::clients ? key.clients : key.commands) {
-      if (escape(part.name) == row.name)
+      if (part.count > 0 && escape(part.name) == row.name)
         keys.push_back({name_text(key.name, Naming::real), part.count});
     }
   }
@@ -131,7 +161,10 @@ Lines summary_pane(const ServerView& server, int width) {
   Lines lines{{{" Load     ", Style::label},
                {load + " "},
                {sparkline(server.load.fine, width - 11 - width_of(load)), Style::label}}};
+  lines.push_back(cpu_bar(server.cpu_parts, width));
+  append(lines, paragraph(" ", server.cpu_warning, width, Style::warning));
   append(lines, coverage_lines(server, width));
+  append(lines, paragraph("Lately", joined(server.event_warnings, " "), width, Style::warning));
   const Span verdict = verdict_of(server);
   lines.push_back(
       {{" Verdict  ", Style::label}, {fitted(verdict.text, width - 10), verdict.style}});
@@ -142,10 +175,12 @@ Lines detail_pane(const TableRow& row, Tab tab, const ServerView& server, WallTi
                   bool whole) {
   if (row.traffic) return key_detail(row, now, width, whole);
   const bool of_keys = tab == Tab::patterns || tab == Tab::slots;
-  Lines lines = paragraph(
-      "Share",
-      fmt::format("{} of all {}", format_percent(row.share), of_keys ? "key accesses" : "commands"),
-      width);
+  std::vector<std::string> shares;
+  if (row.share > 0)
+    shares.push_back(fmt::format("{} of all {}", format_percent(row.share),
+                                 of_keys ? "key accesses" : "commands"));
+  if (row.cpu_share > 0) shares.push_back(kMeasures[kCpu].text(row.cpu_share));
+  Lines lines = paragraph("Share", joined(shares), width);
   if (tab == Tab::patterns) return lines;
   const std::vector<Part> keys = keys_behind(row, tab, server);
   for (const Part& key :

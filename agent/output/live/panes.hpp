@@ -9,7 +9,7 @@ namespace hotkeyd::live {
 
 std::string clock_text(WallTime time);  // local time, as 02:15:04
 
-// The load, whether the figures can be trusted, and the verdict.
+// The load, where the CPU goes, whether the figures can be trusted, and the verdict.
 Lines summary_pane(const ServerView& server, int width);
 // What there is to say about a row, the most urgent first. `whole` adds the rest.
 Lines detail_pane(const TableRow& row, Tab tab, const ServerView& server, WallTime now, int width,

@@ -12,7 +12,7 @@
 namespace hotkeyd::live {
 namespace {
 
-constexpr int kCellColumns = 8;
+constexpr int kCellColumns = 7;   // or more, under a long heading
 constexpr int kNameColumns = 18;  // cells give way, from the right, to keep this much
 
 constexpr int kTrendSeconds = 20;  // a sparkline spans at least this
@@ -23,10 +23,18 @@ struct Widths {
   int picture;
 };
 
-Widths share_out(int width, std::size_t cells) {
-  cells = std::clamp<int>((width - kNameColumns) / kCellColumns, 2, cells);
-  const int rest = width - static_cast<int>(cells) * kCellColumns - 2;
-  const int picture = rest < kNameColumns + 8 ? 0 : std::min(rest / 4 + 1, 40);
+int cell_width(const Table& table, std::size_t column) {
+  return std::max(kCellColumns, static_cast<int>(table.headings[column].size()) + 1);
+}
+
+Widths share_out(const Table& table, int width) {
+  constexpr std::size_t kFewestCells = 2;
+  std::size_t cells = 0;
+  int rest = width - 2;
+  while (cells + 1 < table.headings.size() &&
+         (cells < kFewestCells || rest - cell_width(table, cells) >= kNameColumns))
+    rest -= cell_width(table, cells++);
+  const int picture = rest < kNameColumns + 8 ? 0 : std::min((rest / 4) + 1, 40);
   return {cells, rest - picture, picture};
 }
 
@@ -43,7 +51,12 @@ std::string trend_picture(const Trend& trend, int columns) {
   return sparkline(peaks, columns);
 }
 
-Cell rate_cell(double rate) { return {format_count(rate), rate}; }
+// The CPU sampler counts no requests, so what only it has seen has no rate.
+Cell rate_cell(double rate) { return {rate > 0 ? format_count(rate) : "-", rate}; }
+
+Cell cpu_cell(double share, const ServerView& server) {
+  return {share > 0 || server.attributes_cpu() ? format_percent(share) : "-", share};
+}
 
 Cell share_cell(double share) { return {share > 0 ? format_percent(share) : "-", share}; }
 
@@ -65,24 +78,26 @@ void show_state(TableRow& row, const ServerView& server) {
   }
 }
 
-std::vector<Cell> traffic_cells(const Traffic& traffic) {
+std::vector<Cell> traffic_cells(const Traffic& traffic, Cell cpu) {
   const double bytes = bytes_per_second(traffic);
   return {{},
           rate_cell(traffic.qps),
           share_cell(traffic.share),
-          {format_bytes(bytes), bytes},
+          std::move(cpu),
+          {bytes > 0 ? format_bytes(bytes) : "-", bytes},
           share_cell(ratio(traffic.writes, traffic.count)),
           share_cell(ratio(traffic.misses, traffic.lookups))};
 }
 
 Table key_table(const ServerView& server) {
-  Table table{{"STATE", "REQ/S", "SHARE", "BYTES/S", "WRITES", "MISSES", "KEY"}};
+  Table table{{"STATE", "REQ/S", "SHARE", "CPU", "BYTES/S", "WRITES", "MISSES", "KEY"}};
   std::set<Subject> listed;
   for (const KeyView& key : server.keys) {
     listed.emplace(Kind::key, key.name.id);
     const auto trend = std::ranges::find(server.trends, key.name, &Trend::key);
     table.rows.push_back({.name = name_text(key.name, Naming::real),
-                          .cells = traffic_cells(key),
+                          .cells = traffic_cells(key, cpu_cell(key.cpu_share, server)),
+                          .advice = key.advice,
                           .traffic = &key,
                           .trend = trend == server.trends.end() ? nullptr : &*trend,
                           .spell = key.spell.get()});
@@ -94,7 +109,8 @@ Table key_table(const ServerView& server) {
     TableRow& row = table.rows.emplace_back(
         TableRow{.name = spell->kind == Kind::key ? name_text(spell->name, Naming::real)
                                                   : subject_text(*spell, Naming::real),
-                 .cells = traffic_cells(spell->traffic),
+                 .cells = traffic_cells(spell->traffic, share_cell(spell->rates[kCpu])),
+                 .advice = spell->advice,
                  .traffic = &spell->traffic,
                  .spell = spell.get()});
     if (spell->end) std::fill(row.cells.begin() + 1, row.cells.end(), Cell{"-"});
@@ -114,25 +130,28 @@ Table group_table(const ServerView& server, Tab tab) {
   const bool judged = tab == Tab::patterns || tab == Tab::slots;
   Table table{{"REQ/S", "SHARE", kHeadings.at(static_cast<std::size_t>(tab))}};
   if (judged) table.headings.insert(table.headings.begin(), "STATE");
-  const auto add = [&](std::string name, double count, double share, bool hot) {
-    TableRow row{std::move(name),
-                 {rate_cell(ratio(count, server.seconds)), share_cell(share)},
-                 hot ? Style::hot : Style::plain,
-                 share};
+  if (tab != Tab::slots) table.headings.insert(table.headings.end() - 1, "CPU");
+  const auto add = [&](std::string name, double count, double share, double cpu_share, bool hot) {
+    TableRow row{.name = std::move(name),
+                 .cells = {rate_cell(ratio(count, server.seconds)), share_cell(share)},
+                 .style = hot ? Style::hot : Style::plain,
+                 .share = share,
+                 .cpu_share = cpu_share};
     if (judged) row.cells.insert(row.cells.begin(), hot ? Cell{"HOT", 1} : Cell{});
+    if (tab != Tab::slots) row.cells.push_back(cpu_cell(cpu_share, server));
     table.rows.push_back(std::move(row));
   };
   if (tab == Tab::patterns) {
     for (const PatternView& pattern : server.patterns)
-      add(escape(pattern.pattern), pattern.count, pattern.share,
+      add(escape(pattern.pattern), pattern.count, pattern.share, pattern.cpu_share,
           is_finding(server, Kind::family, pattern.pattern));
   } else if (tab == Tab::slots) {
     for (const SlotView& slot : server.slots)
-      add(std::to_string(slot.slot), slot.count, slot.share,
+      add(std::to_string(slot.slot), slot.count, slot.share, 0,
           is_finding(server, Kind::slot, std::to_string(slot.slot)));
   } else {
     for (const Part& part : tab == Tab::clients ? server.clients : server.command_mix)
-      add(escape(part.name), part.count, ratio(part.count, server.commands), false);
+      add(escape(part.name), part.count, ratio(part.count, server.commands), part.cpu_share, false);
   }
   return table;
 }
@@ -153,7 +172,7 @@ Table make_table(const ServerView& server, Tab tab, const std::string& filter, O
 }
 
 Line heading_line(const Table& table, Order order, int width) {
-  const Widths widths = share_out(width, table.headings.size() - 1);
+  const Widths widths = share_out(table, width);
   const std::size_t sorted = order.column % table.headings.size();
   const auto heading = [&](std::size_t column) {
     const char* down = has_unicode() ? "▾" : "v";
@@ -162,7 +181,7 @@ Line heading_line(const Table& table, Order order, int width) {
   };
   std::string text;
   for (std::size_t column = 0; column < widths.cells; ++column)
-    text += fmt::format("{:>{}}", heading(column), kCellColumns);
+    text += fmt::format("{:>{}}", heading(column), cell_width(table, column));
   text += "  " + fitted(heading(table.headings.size() - 1), widths.name);
   const int seconds = (widths.picture - 1) * seconds_per_column(widths.picture - 1);
   if (table.headings.back() == "KEY" && widths.picture > 0)
@@ -170,11 +189,11 @@ Line heading_line(const Table& table, Order order, int width) {
   return {{text, Style::label}};
 }
 
-Line row_line(const TableRow& row, bool selected, int width) {
-  const Widths widths = share_out(width, row.cells.size());
+Line row_line(const Table& table, const TableRow& row, bool selected, int width) {
+  const Widths widths = share_out(table, width);
   std::string text;
   for (std::size_t column = 0; column < widths.cells; ++column)
-    text += fmt::format("{:>{}}", row.cells[column].text, kCellColumns);
+    text += fmt::format("{:>{}}", row.cells[column].text, cell_width(table, column));
   text += "  " + fitted(row.name, widths.name);
   const int room = std::max(widths.picture - 1, 0);
   const std::vector<float> bar(static_cast<std::size_t>(std::min(row.share, 1.0) * room), 1);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/snapshot.hpp"
@@ -25,6 +26,8 @@ struct TableRow {
   std::vector<Cell> cells;
   Style style = Style::plain;
   double share = 0;
+  double cpu_share = 0;
+  std::string_view advice;
   const Traffic* traffic = nullptr;
   const Trend* trend = nullptr;
   const Spell* spell = nullptr;
@@ -43,6 +46,6 @@ struct Order {
 // The rows whose name contains `filter`, ignoring the case of ASCII letters.
 Table make_table(const ServerView& server, Tab tab, const std::string& filter, Order order);
 Line heading_line(const Table& table, Order order, int width);
-Line row_line(const TableRow& row, bool selected, int width);
+Line row_line(const Table& table, const TableRow& row, bool selected, int width);
 
 }  // namespace hotkeyd::live

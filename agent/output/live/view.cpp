@@ -131,7 +131,7 @@ Lines View::body(Size size) {
                           std::max(selected - page_rows_ + 1, 0), selected);
   Lines lines{heading_line(shown, order_, size.width)};
   for (int index = first_row_; index < std::min(first_row_ + page_rows_, rows); ++index)
-    lines.push_back(row_line(shown.rows[index], index == selected, size.width));
+    lines.push_back(row_line(shown, shown.rows[index], index == selected, size.width));
   lines.resize(page_rows_ + 1);
   append(lines, detail);
   return lines;
