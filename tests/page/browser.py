@@ -52,9 +52,20 @@ class Browser:
     def click(self, selector):
         self.driver.find_element(By.CSS_SELECTOR, selector).click()
 
-    def plotted(self):
-        sets = self.run("return Chart.getChart('plot').data.datasets.map((s) => [s.label, s.data])")
+    def plotted(self, canvas="plot"):
+        script = "return Chart.getChart(arguments[0]).data.datasets.map((s) => [s.label, s.data])"
+        sets = self.run(script, canvas)
         return {label: [point["y"] for point in points] for label, points in sets}
+
+    def rows(self, selector):
+        """Of a table: by its first cell, each row's cells by their titles."""
+        titles, cells = self.run(
+            "return ['th', 'td'].map((tag) => [...document.querySelectorAll("
+            "`${arguments[0]} ${tag}`)].map((e) => e.textContent))",
+            selector,
+        )
+        starts = range(0, len(cells), max(len(titles), 1))
+        return {cells[start]: dict(zip(titles, cells[start:])) for start in starts}
 
     def requests(self):
         return self.run("return performance.getEntriesByType('resource').map((e) => e.name)")

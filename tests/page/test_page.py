@@ -15,6 +15,8 @@ MARKUP = ["<script>", "</script><img src=x>", "<!--<script>"]
 NAMES = [*MARKUP, *AWKWARD, *SENSITIVE]
 SHOWN = {*MARKUP, *AWKWARD.values()} - {""}
 TRAFFIC = [["GET", "<script>"]] * 100 + [["GET", name] for name in NAMES + MARKUP]
+SPIN = """local start = redis.call('TIME')[1]
+repeat for _ = 1, 1e6 do end until redis.call('TIME')[1] - start > tonumber(ARGV[1])"""
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +64,58 @@ def test_an_incident_from_verdict_to_outage(browser, start_server, start_agent, 
     agent.finish()
     browser.wait_for("#outage", "not answering")
     assert browser.texts("main.stale")
+
+
+def percentage(text):
+    return float(text.strip("<%"))
+
+
+def test_a_costly_key_beside_a_busy_one(browser, start_server, start_agent):
+    server = start_server("--protected-mode", "no")  # it would refuse 127.0.0.2
+    server.call("RPUSH", "inbox", *range(100_000))
+    server.call("SET", "busy", "v")
+    agent = start_agent(server, "--hot-cpu", 0.05, listen=True)
+    costly = Load(server, [["LPOS", "inbox", "absent"]], rate=300, source="127.0.0.2")
+    with costly, Load(server, [["GET", "busy"]], rate=2000):
+        browser.open(f"http://127.0.0.1:{agent.port}/")
+        browser.wait_for("h1", 'Key "inbox" is hot')
+        browser.click("#pause")
+    assert re.search("of a core.*from 127.0.0.2.*LPOS walks", browser.text("#verdict"))
+    assert re.search(r"inbox.*CPU[\d.]+% of a core", browser.text("#detail"))
+    assert percentage(browser.rows("#history")["inbox"]["Peak CPU"]) >= 5
+
+    assert max(browser.plotted("cpu-plot")["commands"]) >= 0.05
+    assert browser.run("return Chart.getChart('cpu-plot').options.scales.y.stacked")
+    fine = browser.plotted("cpu-plot")["commands"]
+    assert len(fine) == browser.run("return state.view.load.fine.length")
+
+    for tab, first, costliest in [
+        ("Keys", "busy", "inbox"),
+        ("CPU", "inbox", "inbox"),
+        ("Patterns", "busy", "inbox"),
+        ("Clients", "127.0.0.1", "127.0.0.2"),
+        ("Commands", "get", "lpos"),
+    ]:
+        browser.click(f'[data-action="tab"][data-value="{tab}"]')
+        rows = browser.rows("#rankings")
+        assert next(iter(rows)) == first
+        assert percentage(rows[costliest]["CPU"]) >= 2
+    assert browser.complaints() == []
+
+
+def test_a_stall_has_a_line_of_its_own_and_no_made_up_rate(browser, server, start_agent):
+    agent = start_agent(server, listen=True)
+    with Load(server, [["GET", "steady"]], rate=100):
+        browser.open(f"http://127.0.0.1:{agent.port}/")
+        browser.wait_for("#rankings", "steady")
+        server.call("EVAL", SPIN, 0, 2)
+        browser.wait_for(".notice", "answered nobody")
+        browser.wait_for("#verdict", "a stall of")
+        assert "can be trusted" in browser.text(".trust")
+    (row,) = [row for name, row in browser.rows("#history").items() if "(script)" in name]
+    assert (row["Peak req/s"], row["Peak bytes/s"]) == ("–", "–")
+    assert re.fullmatch(r"[\d.]+ m?s", row["Stall"])
+    assert browser.complaints() == []
 
 
 def test_saved_page(browser, server, start_agent, tmp_path):

@@ -2,12 +2,11 @@
 
 /** @param {Key} key @param {View} view */
 function keyFacts(key, view) {
-  const facts = [
+  const counted = [
     [`Over ${duration(view.seconds)}`, `${amount(key.qps)}/s`],
     ["Share", percent(key.share)],
-    ["Slot", `${key.slot ?? "–"}`],
     ["Reads", percent(ratio(key.reads, key.count))],
-    ["Writes", percent(ratio(key.writes, key.count))],
+    ["Writes", writeShare(key)],
     ["Misses", missShare(key)],
     ["Bytes in", `${bytes(ratio(key.bytes_in, view.seconds))}/s`],
     ["Bytes out", `${bytes(ratio(key.bytes_out, view.seconds))}/s`],
@@ -15,6 +14,11 @@ function keyFacts(key, view) {
     ["Reply time", key.reply_seconds === null ? "–" : `${amount(key.reply_seconds * 1000)} ms`],
     ["Errors", amount(key.errors)],
     ["Redirects", amount(key.redirects)],
+  ];
+  const facts = [
+    ["CPU", key.cpu_share === undefined ? "–" : `${percent(key.cpu_share)} of a core`],
+    ["Slot", `${key.slot ?? "–"}`],
+    ...(key.count > 0 ? counted : []),
   ].map(([title, value]) => element("div", {}, element("dt", {}, title), element("dd", {}, value)));
   return element("dl", {}, ...facts);
 }
@@ -48,6 +52,7 @@ function showDetail(view, selected) {
     key.state !== "normal" && element("p", {}, badge(key.state, key.state), since),
     !!key.advice && element("p", {}, key.advice),
     keyFacts(key, view),
+    key.count === 0 && note("Only the CPU sampler saw this key, so its requests are not counted."),
     ...keyBreakdowns(key, view),
   );
 }

@@ -90,6 +90,7 @@ function badge(tone, text) {
 
 /** @param {number} share */
 function shareBar(share) {
+  if (share === 0) return "–";
   return [percent(share), element("span", { class: "bar", style: `--share: ${share * 100}%` })];
 }
 

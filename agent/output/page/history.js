@@ -37,12 +37,14 @@ function showHistory(view, recorded, remark) {
 
   /** @type {Column<PastSpell>[]} */
   const columns = [
-    { title: "Key", cell: subjectText },
+    { title: "Finding", cell: subjectText },
     { title: "Server", cell: (spell) => spell.server },
     { title: "Began", cell: (spell) => dateAndClock(spell.start) },
     { title: "Lasted", cell: lasted },
-    { title: "Peak req/s", cell: (spell) => amount(spell.peak_qps) },
-    { title: "Peak bytes/s", cell: (spell) => bytes(spell.peak_bytes_per_second) },
+    { title: "Peak req/s", cell: (spell) => orDash(spell.peak_qps, amount) },
+    { title: "Peak bytes/s", cell: (spell) => orDash(spell.peak_bytes_per_second, bytes) },
+    { title: "Peak CPU", cell: (spell) => orDash(spell.peak_cpu_share, percent) },
+    { title: "Stall", cell: (spell) => orDash(spell.stall_seconds, shortTime) },
     { title: "Hot by", cell: (spell) => spell.reasons.join(", ") },
     { title: "Top client", cell: (spell) => spell.clients.at(0)?.address },
     { title: "Advice", cell: (spell) => spell.advice, kind: "prose" },

@@ -14,7 +14,7 @@ const state = {
   historyRemark: "",
   /** @type {string | undefined} */ server: undefined,
   /** @type {string | undefined} */ key: undefined,
-  /** @type {string | undefined} */ range: undefined,
+  /** @type {PlotRange | undefined} */ range: undefined,
   withLoad: false,
   tab: "Keys",
   paused: false,
@@ -68,13 +68,14 @@ function render() {
   showVerdict(overview, view);
   showHistory(view, state.recorded, state.historyRemark);
   if (!view) {
-    for (const id of ["tiles", "rates", "rankings", "detail"]) byId(id).hidden = true;
+    for (const id of ["tiles", "rates", "cpu", "rankings", "detail"]) byId(id).hidden = true;
     return;
   }
   /** @type {HTMLSelectElement} */ (byId("servers")).value = view.server;
   const selected = state.key ?? view.findings.at(0)?.keys.at(0) ?? view.keys.at(0)?.key;
   showTiles(view);
-  showPlot(view, state, selected);
+  showRates(view, state, selected);
+  showCpu(view, state.range);
   showRankings(view, state.tab, selected);
   showDetail(view, selected);
 }
@@ -135,7 +136,7 @@ const ACTIONS = {
     state.latestRefresh += 1;
   },
   tab: (tab) => (state.tab = tab),
-  range: (range) => (state.range = range),
+  range: (range) => (state.range = range === "fine" ? "fine" : "coarse"),
   load: () => (state.withLoad = !state.withLoad),
 };
 

@@ -1,9 +1,8 @@
-// The rates of the top keys. Chart.js paints names on a canvas, so they cannot become markup.
+// The rates of the top keys, and the CPU by part. Chart.js paints names on a canvas, so they cannot
+// become markup.
 
-const PLOTTED_KEYS = 6; // the style sheet has one more colour, for the selected key
+const PLOTTED_KEYS = 6; // the style sheet has more colours, so one is left for the selected key
 
-/** @type {import("chart.js").Chart<"line", {x: number, y: number}[]> | undefined} */
-let chart;
 /** A key keeps its colour for as long as it is plotted. @type {Map<string, number>} */
 const colours = new Map();
 
@@ -33,8 +32,13 @@ function placeTimeTicks(axis) {
   }
 }
 
-/** @param {number} from @param {number} to @returns {import("chart.js").ChartOptions<"line">} */
-function plotOptions(from, to) {
+/**
+ * @param {number} from
+ * @param {number} to
+ * @param {PlotStyle} style
+ * @returns {import("chart.js").ChartOptions<"line">}
+ */
+function plotOptions(from, to, { text, stacked }) {
   const color = themeColour("--quiet");
   const grid = { color: themeColour("--line"), drawBorder: false };
   return {
@@ -52,8 +56,10 @@ function plotOptions(from, to) {
       },
       y: {
         beginAtZero: true,
+        stacked,
+        suggestedMax: stacked ? 0.1 : undefined,
         grid,
-        ticks: { color, maxTicksLimit: 6, callback: (rate) => amount(+rate) },
+        ticks: { color, maxTicksLimit: 6, callback: (value) => text(+value) },
       },
     },
     plugins: {
@@ -62,62 +68,86 @@ function plotOptions(from, to) {
         itemSort: (a, b) => b.parsed.y - a.parsed.y,
         callbacks: {
           title: ([point]) => clock(point.parsed.x),
-          label: (point) => `${amount(point.parsed.y)}/s  ${point.dataset.label?.slice(0, 48)}`,
+          label: (point) => `${text(point.parsed.y)}  ${point.dataset.label?.slice(0, 48)}`,
         },
       },
     },
   };
 }
 
-/**
- * @param {View} view
- * @param {{range?: string, withLoad: boolean}} choices
- * @param {string | undefined} selected
- */
-function showPlot(view, { range: chosenRange, withLoad }, selected) {
-  const steps = view.step_seconds;
+/** @param {View} view @param {PlotRange | undefined} chosen @returns {PlotRange} */
+function rangeOf({ load, step_seconds: steps }, chosen) {
   const fineIsAll =
-    view.load.coarse.length * steps.coarse <= view.load.fine.length * steps.fine + steps.coarse;
-  const range = (chosenRange ? chosenRange === "fine" : fineIsAll) ? "fine" : "coarse";
+    load.coarse.length * steps.coarse <= load.fine.length * steps.fine + steps.coarse;
+  return chosen ?? (fineIsAll ? "fine" : "coarse");
+}
+
+/** @param {string} id @param {View} view @param {PlotRange} range @param {Series[]} series @param {PlotStyle} style */
+function draw(id, view, range, series, style) {
   const end = Date.parse(view.taken);
-  const step = steps[range] * 1000;
-  /** @param {string} label @param {number[]} rates @param {string} colour @param {number} borderWidth */
-  const line = (label, rates, colour, borderWidth) => ({
+  const step = view.step_seconds[range] * 1000;
+  const datasets = series.map(({ label, trend, colour, width = 1.5 }, place) => ({
     label,
-    data: rates.map((y, index) => ({ x: end - (rates.length - 1 - index) * step, y })),
+    data: trend[range].map((y, index, all) => ({ x: end - (all.length - 1 - index) * step, y })),
     borderColor: themeColour(colour),
     backgroundColor: themeColour(colour),
-    borderWidth,
-    pointRadius: rates.length === 1 ? 3 : 0,
-  });
+    borderWidth: width,
+    pointRadius: trend[range].length === 1 ? 3 : 0,
+    fill: style.stacked && (place === 0 ? "origin" : "-1"),
+  }));
+  const canvas = /** @type {HTMLCanvasElement} */ (byId(id));
+  const chart = Chart.getChart(canvas) ?? new Chart(canvas, { type: "line", data: { datasets } });
+  chart.data.datasets = datasets;
+  chart.options = plotOptions(end - Math.max(view.load[range].length - 1, 1) * step, end, style);
+  chart.update();
+}
 
+/** @param {Series} series @param {Child} text */
+function legendEntry({ colour }, text) {
+  const swatch = element("span", { class: "swatch", style: `--swatch: var(${colour})` });
+  return element("span", { class: "entry" }, swatch, text);
+}
+
+/**
+ * @param {View} view
+ * @param {{range?: PlotRange, withLoad: boolean}} choices
+ * @param {string | undefined} selected
+ */
+function showRates(view, { range: chosenRange, withLoad }, selected) {
+  const range = rangeOf(view, chosenRange);
   const trends = view.trends.filter((trend, rank) => rank < PLOTTED_KEYS || trend.key === selected);
   assignColours(trends.map((trend) => trend.key));
-  /** @param {Trend} trend */
-  const colourOf = (trend) => `--series-${colours.get(trend.key)}`;
-  const datasets = trends.map((trend) =>
-    line(trend.key, trend[range], colourOf(trend), trend.key === selected ? 3 : 1.5),
-  );
-  if (withLoad) datasets.push(line("All commands", view.load[range], "--quiet", 1.5));
+  const keys = trends.map((trend) => ({
+    label: trend.key,
+    trend,
+    colour: `--series-${colours.get(trend.key)}`,
+    width: trend.key === selected ? 3 : undefined,
+  }));
+  const load = { label: "All commands", trend: view.load, colour: "--quiet" };
 
   byId("rates").hidden = false;
-  chart ??= new Chart(/** @type {HTMLCanvasElement} */ (byId("plot")), {
-    type: "line",
-    data: { datasets },
-  });
-  chart.data.datasets = datasets;
-  chart.options = plotOptions(end - Math.max(view.load[range].length - 1, 1) * step, end);
-  chart.update();
-
+  draw("plot", view, range, withLoad ? [...keys, load] : keys, { text: perSecond, stacked: false });
   show(
     "ranges",
     choice("range", "fine", "2 min", range === "fine"),
     choice("range", "coarse", "15 min", range === "coarse"),
     choice("load", "", "All commands", withLoad),
   );
-  const entries = trends.map((trend) => {
-    const swatch = element("span", { class: "swatch", style: `--swatch: var(${colourOf(trend)})` });
-    return element("span", { class: "entry" }, swatch, keyButton(trend.key));
-  });
-  show("legend", ...entries, trends.length === 0 && note("No key has been seen yet."));
+  const entries = keys.map((series) => legendEntry(series, keyButton(series.label)));
+  show("legend", ...entries, keys.length === 0 && note("No key has been seen yet."));
+}
+
+/** @param {View} view @param {PlotRange | undefined} chosenRange */
+function showCpu(view, chosenRange) {
+  const range = rangeOf(view, chosenRange);
+  const parts = Object.entries(view.cpu_trends)
+    .map(([label, trend], place) => ({ label, trend, colour: `--series-${place}`, width: 0 }))
+    .filter(({ trend }) => trend[range].some((share) => share > 0));
+
+  byId("cpu").hidden = false;
+  draw("cpu-plot", view, range, parts, { text: percent, stacked: true });
+  const entries = parts.map((series) =>
+    legendEntry(series, `${series.label} ${percent(view.cpu_parts[series.label])}`),
+  );
+  show("cpu-legend", ...entries, parts.length === 0 && note("The main thread has been idle."));
 }

@@ -8,6 +8,11 @@ function amount(value) {
   return (value < 10 ? SHORT : WHOLE).format(value);
 }
 
+/** @param {number} rate */
+function perSecond(rate) {
+  return `${amount(rate)}/s`;
+}
+
 /** @param {number} count */
 function bytes(count) {
   const units = ["B", "kB", "MB", "GB", "TB"];
@@ -24,6 +29,20 @@ function ratio(part, whole) {
 function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
   return `${(share * 100).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
+}
+
+/**
+ * A dash for a figure that was not measured, such as the rate of what only the CPU sampler saw.
+ * @param {number | null | undefined} value
+ * @param {(value: number) => string} text
+ */
+function orDash(value, text) {
+  return value ? text(value) : "–";
+}
+
+/** @param {number} seconds */
+function shortTime(seconds) {
+  return seconds < 1 ? `${amount(seconds * 1000)} ms` : `${amount(seconds)} s`;
 }
 
 /** @param {number} seconds */

@@ -25,6 +25,7 @@ interface Key {
   redirects: number;
   bytes_in: number;
   bytes_out: number;
+  cpu_share?: number;
   largest_reply_bytes: number;
   reply_seconds: number | null;
   slot: number | null;
@@ -55,8 +56,10 @@ interface Spell {
   reasons: string[];
   onset: string;
   end: string | null;
-  peak_qps: number;
-  peak_bytes_per_second: number;
+  peak_qps: number | null;
+  peak_bytes_per_second: number | null;
+  peak_cpu_share: number;
+  stall_seconds: number;
   advice: string;
   clients: Counts;
 }
@@ -80,10 +83,13 @@ interface View {
   bytes_in: number;
   bytes_out: number;
   cpu_share: number;
-  coverage: { sample_ratio: number };
+  cpu_parts: Counts;
+  command_cpu: Counts;
+  client_cpu: Counts;
+  coverage: { sample_ratio: number; warnings: string[] };
   warnings: string[];
   keys: Key[];
-  patterns: { pattern: string; count: number; share: number }[];
+  patterns: { pattern: string; count: number; share: number; cpu_share?: number }[];
   slots: { slot: number; count: number; share: number }[];
   command_mix: Counts;
   clients: Counts;
@@ -91,11 +97,34 @@ interface View {
   step_seconds: { fine: number; coarse: number };
   load: Omit<Trend, "key">;
   trends: Trend[];
+  cpu_trends: Record<string, Omit<Trend, "key">>;
 }
 
 interface Saved {
   overview: Overview;
   views: View[];
+}
+
+type PlotRange = "fine" | "coarse";
+
+interface Series {
+  label: string;
+  trend: Omit<Trend, "key">;
+  colour: string;
+  width?: number;
+}
+
+interface PlotStyle {
+  text: (value: number) => string;
+  stacked: boolean;
+}
+
+interface ShareRow {
+  name: string;
+  count: number;
+  share: number;
+  cpu_share?: number;
+  flag?: string | false;
 }
 
 type Child = Node | string | false | undefined;

@@ -29,9 +29,10 @@ function spellTime({ onset, since_before, end, state }, view) {
 function spellSummary(spell, view) {
   const [client] = ranked(spell.clients);
   return [
-    `${spell.figures} while hot`,
+    spell.figures && `${spell.figures}${spell.stall_seconds > 0 ? "" : " while hot"}`,
     `hot by ${spell.reasons.join(" and ")} ${spellTime(spell, view)}`,
     client && spell.count > 0 && `${percent(ratio(client[1], spell.count))} from ${client[0]}`,
+    spell.kind !== "key" && spell.keys.length > 0 && `keys: ${spell.keys.slice(0, 3).join(", ")}`,
   ]
     .filter(Boolean)
     .join(" · ");
@@ -61,13 +62,14 @@ function verdictLines(view) {
 
 /** @param {View} view */
 function trust(view) {
-  if (view.warnings.length > 0) {
+  const { warnings } = view.coverage;
+  if (warnings.length > 0) {
     const title = element(
       "b",
       {},
       view.commands > 0 ? "This view is incomplete. " : "Nothing to go on. ",
     );
-    return element("p", { class: "trust warn" }, title, view.warnings.join(" "));
+    return element("p", { class: "trust warn" }, title, warnings.join(" "));
   }
   const sampled = view.coverage.sample_ratio;
   const basis =
@@ -76,6 +78,13 @@ function trust(view) {
       : "Every command was counted";
   const title = element("b", {}, "This view can be trusted. ");
   return element("p", { class: "trust good" }, title, `${basis}, over ${duration(view.seconds)}.`);
+}
+
+/** A stall, an exit or CPU that is not attributed leaves the counts whole. @param {View} view */
+function notices(view) {
+  const others = view.warnings.filter((warning) => !view.coverage.warnings.includes(warning));
+  const title = element("b", {}, "Note. ");
+  return others.length > 0 && element("p", { class: "notice warn" }, title, others.join(" "));
 }
 
 /** @param {Overview["servers"][number]} server */
@@ -114,7 +123,7 @@ function showVerdict(overview, view) {
     : { tone: "warn", headline: "No server is being watched", lines: [overview.warnings] };
   document.title = `${headline} · hotkeyd`;
   const paragraphs = lines.map((line) => element("p", {}, ...line));
-  const context = view ? [trust(view), elsewhere(overview, view)] : [];
+  const context = view ? [notices(view), trust(view), elsewhere(overview, view)] : [];
   show(
     "verdict",
     element(
