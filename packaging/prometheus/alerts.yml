@@ -17,12 +17,31 @@ groups:
           description: 'It gets {{ printf "%.0f" $value }} requests a second.'
           runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeydetected
 
-      # A key that is hot for several reasons raises only the first of these three alerts.
+      # A key that is hot for several reasons raises only the first of these four alerts.
+      - alert: RedisCostlyFinding
+        expr: |
+          redis_hotkey_finding_cpu_ratio
+          and on (instance, server, kind, name) redis_hotkey_finding{reason="cpu"}
+          unless on (instance, server, kind, name)
+            max_over_time(redis_hotkey_finding{kind="key", reason=~"rate|surge"}[2m])
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            Costly {{ $labels.kind }} "{{ $labels.name }}" on {{ $labels.instance }} server {{
+            $labels.server }}
+          description: 'It takes {{ humanizePercentage $value }} of a core. The log has the advice.'
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#rediscostlyfinding
+
       - alert: RedisHotKeyBandwidth
         expr: |
           sum without (direction) (redis_hotkey_bytes_per_second)
           and on (instance, server, key) redis_hotkey_hot{reason="bandwidth"}
           unless on (instance, server, key) max_over_time(redis_hotkey_hot{reason=~"rate|surge"}[2m])
+          unless on (instance, server, key) label_replace(
+            max_over_time(ALERTS{alertname="RedisCostlyFinding", kind="key"}[2m]),
+            "key", "$1", "name", "(.*)")
         for: 1m
         labels:
           severity: warning
@@ -36,7 +55,11 @@ groups:
         expr: |
           redis_hotkey_miss_ratio
           and on (instance, server, key) redis_hotkey_hot{reason="misses"}
-          unless on (instance, server, key) max_over_time(redis_hotkey_hot{reason!="misses"}[2m])
+          unless on (instance, server, key)
+            max_over_time(redis_hotkey_hot{reason=~"rate|surge|bandwidth"}[2m])
+          unless on (instance, server, key) label_replace(
+            max_over_time(ALERTS{alertname="RedisCostlyFinding", kind="key"}[2m]),
+            "key", "$1", "name", "(.*)")
         for: 1m
         labels:
           severity: warning
@@ -47,6 +70,23 @@ groups:
           description: '{{ humanizePercentage $value }} of its lookups find nothing.'
           runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redishotkeymisses
 
+      # The counter has every stall of a second or more. A shorter one shows only as a finding, if a
+      # scrape falls within its spell.
+      - alert: RedisRepeatedStalls
+        expr: |
+          count_over_time((
+            redis_hotkey_server_stalled_seconds_total
+              - redis_hotkey_server_stalled_seconds_total offset 1m > 0
+            or max without (kind, name, reason) (
+              max_over_time(redis_hotkey_finding{reason="stall"}[59s]))
+          )[10m:1m]) >= 3
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Repeated stalls on {{ $labels.instance }} server {{ $labels.server }}'
+          description: 'It kept all clients waiting in {{ $value }} of the last 10 minutes.'
+          runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redisrepeatedstalls
+
       # The peak outlasts its spell by two minutes. A spell that raised an alert is no burst.
       - alert: RedisHotKeyBurst
         expr: |
@@ -55,6 +95,13 @@ groups:
           unless on (instance, server, key) redis_hotkey_ended{state!="cooled"}
           unless on (instance, server, key) max_over_time(ALERTS{alertstate="firing",
             alertname=~"RedisHotKey(Detected|Bandwidth|Misses)"}[5m])
+          unless on (instance, server, key) label_replace(
+            max_over_time(ALERTS{alertstate="firing",
+              alertname="RedisCostlyFinding", kind="key"}[5m]),
+            "key", "$1", "name", "(.*)")
+          unless on (instance, server, key) (
+            max_over_time(redis_hotkey_hot{reason="stall"}[5m])
+            and on (instance, server) ALERTS{alertname="RedisRepeatedStalls"})
         labels:
           severity: info
         annotations:
@@ -80,6 +127,8 @@ groups:
       - alert: RedisHotKeyFamily
         expr: |
           min without (reason) (redis_hotkey_finding{kind="family"})
+          unless on (instance, server, kind, name)
+            max_over_time(ALERTS{alertname="RedisCostlyFinding"}[2m])
         for: 1m
         labels:
           severity: warning
@@ -135,9 +184,10 @@ groups:
           summary: 'High load on {{ $labels.instance }} server {{ $labels.server }}'
           description: >-
             It uses {{ humanizePercentage $value }} of a core.
-            {{ with printf "topk(1, redis_hotkey_qps{instance=%q,server=%q})"
-            $labels.instance $labels.server | query }}The server's busiest key is
-            "{{ . | first | label "key" }}".{{ else }}No key stands out.{{ end }}
+            {{ with printf "redis_hotkey_finding{instance=%q,server=%q} == 1"
+            $labels.instance $labels.server | query }}Its first finding is the
+            {{ . | first | label "kind" }} "{{ . | first | label "name" }}".{{ else }}No one cause
+            stands out.{{ end }}
           runbook_url: file:///usr/share/doc/hotkeyd/docs/alerts.md#redisnodehighload
 
   - name: hotkeyd-agent

@@ -34,7 +34,9 @@ def test_hot_keys_reach_the_receiver_and_the_dashboards(
 ):
     servers = [start_server() for _ in range(3)]
     # With --top 1 and a busier key on each server, only a candidate's series shows `spread`.
-    agent = start_agent(servers, "--window", "3s", "--top", 1, "--exact", listen=True)
+    agent = start_agent(
+        servers, "--window", "3s", "--top", 1, "--exact", "--hot-cpu", 0.05, listen=True
+    )
     stack = Stack(cleanup, tmp_path, agent)
     for server in servers:
         local = f"local:{server.port}"
@@ -55,8 +57,13 @@ def test_hot_keys_reach_the_receiver_and_the_dashboards(
         assert len(stack.query('redis_hotkey_qps{key="spread"} < 1000')) == 3
         assert not stack.query('redis_hotkey_share_ratio{key="spread"}')
 
-        for name in ("fleet", "server"):
-            assert_dashboard_has_data(stack, ROOT / f"packaging/grafana/hotkeyd-{name}.json", label)
+        servers[0].call("RPUSH", "inbox", *range(100_000))
+        with Load(servers[0], [("LPOS", "inbox", "absent")], rate=300):
+            costly = stack.wait_for_notice("RedisCostlyFinding", "firing")
+            assert (costly["labels"]["kind"], costly["labels"]["name"]) == ("key", "inbox")
+            for name in ("fleet", "server"):
+                path = ROOT / f"packaging/grafana/hotkeyd-{name}.json"
+                assert_dashboard_has_data(stack, path, label)
 
     assert stack.wait_for_notice("RedisHotKeyDetected", "resolved")["labels"] == page["labels"]
     about_the_key = [alert["labels"] for alert in stack.notified if HOT in alert["labels"].values()]

@@ -14,6 +14,8 @@ HOST = {"job": "cache", "instance": "a:9379", "team": "shop"}
 SERVER = {**HOST, "server": "6379"}
 KEY = {**SERVER, "key": 'a "b" {{ .Value }} \\x00'}
 FAMILY = {**SERVER, "kind": "family", "name": "item:*"}
+KEY_FINDING = {**SERVER, "kind": "key", "name": KEY["key"]}
+SCAN = {**SERVER, "kind": "command", "name": "scan draft:*"}
 NAMED = f'Key "{KEY["key"]}"'
 WHERE = "a:9379 server 6379"
 
@@ -34,6 +36,15 @@ def qps(values, **more):
 
 def hot(reason, values=1, **more):
     return given("redis_hotkey_hot", KEY, values, reason=reason, **more)
+
+
+def finding(subject, reason, values=1):
+    return given("redis_hotkey_finding", subject, values, reason=reason)
+
+
+def costly(subject, lasting="x20"):
+    cpu = given("redis_hotkey_finding_cpu_ratio", subject, f"0.6{lasting}")
+    return [cpu, finding(subject, "cpu", f"1{lasting}")]
 
 
 def yields(expression, minute, samples):
@@ -71,7 +82,7 @@ SLOT = [
 ]
 COMMANDS = given("redis_hotkey_commands_total", SERVER, "0+60000x20", command="get")
 UNSEEN = given("hotkeyd_unseen_ratio", SERVER, 0.5)
-BUSIEST = f'The server\'s busiest key is "{KEY["key"]}".'
+STALLED = "redis_hotkey_server_stalled_seconds_total"
 
 # For each alert: what raises it and nothing else, then its labels, summary and description.
 INCIDENTS = {
@@ -81,6 +92,18 @@ INCIDENTS = {
         {**KEY, "severity": "critical"},
         f"{NAMED} is hot on {WHERE}",
         "It gets 3000 requests a second.",
+    ),
+    "RedisCostlyFinding": (
+        [*costly(SCAN), finding(SCAN, "stall", "1 stale")],
+        SCAN,
+        f'Costly command "scan draft:*" on {WHERE}',
+        "It takes 60% of a core. The log has the advice.",
+    ),
+    "RedisRepeatedStalls": (
+        [given(STALLED, SERVER, "0x8 2 2 4 4 4 4 4"), finding(SCAN, "stall", "_x13 1 stale")],
+        SERVER,
+        f"Repeated stalls on {WHERE}",
+        "It kept all clients waiting in 3 of the last 10 minutes.",
     ),
     "RedisHotKeyBandwidth": (
         [qps(600), hot("bandwidth"), hot("misses"), MISSES, *BYTES],
@@ -138,10 +161,11 @@ INCIDENTS = {
         "It gets 3000 requests a second. No key stands out.",
     ),
     "RedisNodeHighLoad": (
-        [given("redis_hotkey_server_cpu_ratio", SERVER, 0.9), qps(500), qps(20, key="other")],
+        [given("redis_hotkey_server_cpu_ratio", SERVER, 0.9), qps(500)]
+        + [finding(SCAN, "cpu"), finding(KEY_FINDING, "rate", 2)],
         SERVER,
         f"High load on {WHERE}",
-        f"It uses 90% of a core. {BUSIEST}",
+        'It uses 90% of a core. Its first finding is the command "scan draft:*".',
     ),
     "HotkeydDown": (
         [given("up", HOST, "1 0x20"), given("hotkeyd_servers", HOST, "1 stale")]
@@ -197,6 +221,34 @@ def test_a_change_of_reason_does_not_flap_and_the_end_is_no_burst(check):
     series.append(given("redis_hotkey_peak_qps", KEY, "4000x9 stale"))
     lasting = [firing(minute, "RedisHotKeyDetected") for minute in range(1, 8)]
     check(series, lasting + [firing(minute) for minute in range(8, 12)])
+
+
+def test_a_costly_key_raises_one_alert_and_its_end_is_no_burst(check):
+    series = [*costly(KEY_FINDING, "x5 stale"), qps(40), MISSES, *BYTES]
+    series += [hot(reason, "1x5 stale") for reason in ("cpu", "bandwidth", "misses")]
+    series.append(given("redis_hotkey_peak_qps", KEY, "40x7 stale"))
+    lasting = [firing(minute, "RedisCostlyFinding") for minute in range(1, 6)]
+    check(series, lasting + [firing(minute) for minute in range(6, 10)])
+
+
+def test_a_costly_key_that_pages_raises_nothing_more(check):
+    series = [*costly(KEY_FINDING), finding(KEY_FINDING, "rate"), qps(3000), hot("rate")]
+    check(series, [firing(5, "RedisHotKeyDetected")])
+
+
+def test_a_costly_family_raises_one_alert(check):
+    check([*costly(FAMILY), finding(FAMILY, "rate")], [firing(5, "RedisCostlyFinding")])
+
+
+def test_one_stall_is_not_repeated(check):
+    series = [given(STALLED, SERVER, "0 0 5x20"), finding(SCAN, "stall", "_ _ 1 stale")]
+    check(series, [firing(minute) for minute in range(12)])
+
+
+def test_a_key_that_keeps_stalling_is_no_burst(check):
+    series = [given(STALLED, SERVER, "0+2x20"), hot("stall", "_x4 1 stale")]
+    series.append(given("redis_hotkey_peak_qps", KEY, "_x4 2x2 stale"))
+    check(series, [firing(minute, "RedisRepeatedStalls") for minute in range(4, 8)])
 
 
 def test_a_spell_too_short_to_page_is_a_burst(check):
