@@ -17,6 +17,12 @@ HK_INLINE const struct pt_regs* user_registers(const struct task_struct* task) {
   return (const struct pt_regs*)(stack + kernel_stack_bytes - bpf_core_type_size(struct pt_regs));
 }
 
+/* The compiler would drop the mask, which older verifiers need. */
+HK_INLINE __u32 landmark_entry(const struct hk_image* image, __u64 index) {
+  asm volatile("" : "+r"(index));
+  return image->landmarks[index & (HK_MAX_LANDMARKS - 1)];
+}
+
 HK_GLOBAL int landmark_at(__u64 address) {
   const struct tick_scratch* scratch = tick_scratch();
   const struct hk_image* image = scratch ? image_of(scratch) : 0;
@@ -25,13 +31,12 @@ HK_GLOBAL int landmark_at(__u64 address) {
   /* A binary search without branches, which would give the verifier a path for each entry. */
   __u64 index = 0;
   for (__u64 step = HK_MAX_LANDMARKS / 2; step; step /= 2) {
-    const __u64 from =
-        image->landmarks[(index + step) & (HK_MAX_LANDMARKS - 1)] >> HK_LANDMARK_BITS;
+    const __u64 from = landmark_entry(image, index + step) >> HK_LANDMARK_BITS;
     __u64 beyond = (offset - from) >> 63;
     asm volatile("" : "+r"(beyond));
     index += step & (beyond - 1);
   }
-  return image->landmarks[index & (HK_MAX_LANDMARKS - 1)] & ((1 << HK_LANDMARK_BITS) - 1);
+  return (int)landmark_entry(image, index) & ((1 << HK_LANDMARK_BITS) - 1);
 }
 
 HK_GLOBAL int note_return_address(__u64 address) {
