@@ -41,6 +41,17 @@ tls_traffic() {
   redis-cli -r 10 get plain
 }
 
+# One client keeps the server busy with a list, and another sends far more commands.
+costly_traffic() {
+  redis-cli -r -1 -h ::1 lpos queue absent &
+  local searcher=$!
+  for _ in 1 2 3 4 5; do
+    redis-cli --pipe </traffic/cheap
+    sleep 1
+  done
+  kill "$searcher"
+}
+
 # Usage: start_agent NAME [OPTION...]
 start_agent() {
   name="$1"
@@ -100,6 +111,8 @@ observe syscall mixed_traffic --exact --hook syscall --log-level debug
 observe socket mixed_traffic --exact --hook socket
 observe sampled steady_traffic --sample-every 4 --log-level debug
 observe tls tls_traffic --tls --exact --log-level debug
+redis-cli --pipe </traffic/queue >/dev/null
+observe costly costly_traffic --exact --log-level debug
 
 stty -F /dev/ttyS1 raw 115200
 tar -cz . >/dev/ttyS1

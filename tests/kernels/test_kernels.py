@@ -35,8 +35,10 @@ TRAFFIC = {
     "large": (request("SET", "large", "v" * 1_000_000) + request("GET", "after-large")) * 3,
     "inline": b"GET inline\r\n" * 20,
     "mget": request("MGET", "first", "second", "first") * 50,
+    "queue": request("RPUSH", "queue", *["job"] * 1000) * 100,
+    "cheap": request("GET", "cheap") * 500,
 }
-# The traffic above, and the two clients that init.sh runs itself.
+# The first four above, and the two clients that init.sh runs itself.
 MIXED_COUNTS = {
     "pipelined": 5000,
     "large": 3,
@@ -143,3 +145,18 @@ def test_tls_is_counted_exactly(guest):
     assert keys["secured"]["misses"] == 60
     assert keys["secured"]["clients"] == {"127.0.0.1": 60}
     assert server["coverage"]["encrypted_bytes"] == server["coverage"]["unparsed_bytes"] == 0
+
+
+def test_a_costly_key_is_named_with_its_command_and_client(guest):
+    (server,) = report_of(guest, "costly")["servers"]
+    keys = {row["key"]: row for row in server["keys"]}
+    assert keys["cheap"]["count"] == 2500
+    assert list(keys["queue"]["commands"]) == ["lpos"]
+    assert list(keys["queue"]["clients"]) == ["::1"]
+    # The list takes nearly all, but the time before the layout is learnt has no name.
+    busy = server["cpu_share"]
+    assert server["cpu_parts"]["commands"] > 0.6 * busy > 0
+    assert keys["queue"]["cpu_share"] > 0.3 * busy
+    assert server["command_cpu"]["lpos"] > 0.3 * busy
+    assert server["client_cpu"]["::1"] > 0.3 * busy
+    assert keys["cheap"]["cpu_share"] < 0.1 * busy
