@@ -1,6 +1,6 @@
 #!/bin/busybox sh
 # shellcheck shell=dash
-# The guest's first process. It runs the capture tests and prints the verdict on the console.
+# The guest's first process. It runs the capture and CPU tests and prints the verdict on the console.
 
 /bin/busybox mkdir -p /proc /sys /dev /tmp
 /bin/busybox --install -s /bin
@@ -15,6 +15,6 @@ uname -srm
 # With CI set a skip fails, so only what selection.py lists goes untested.
 export CI=true HOTKEYD_PATIENCE_FACTOR=10 PYTHONPATH=/project/tests
 cd /project &&
-  xargs -0 python3 -m pytest tests/capture --verbose --color=no --durations=5 <arguments
+  xargs -0 python3 -m pytest tests/capture tests/arm64 --verbose --color=no --durations=5 <arguments
 echo "pytest exited with $?"
 poweroff -f

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: [KERNELS="6.1 6.12"] run.sh [PYTEST_ARGUMENT...]
-# Boots each kernel on what build.sh made, and runs the capture tests there.
+# Boots each kernel on what build.sh made, and runs the capture and CPU tests there.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
