@@ -1,4 +1,5 @@
-// A private Redis under a skewed load, in which one key takes off while hotkeyd watches.
+// A private Redis under a skewed load, in which one key takes off while hotkeyd watches, and
+// another, seldom used, turns out to cost far more.
 
 #include <fmt/core.h>
 
@@ -14,6 +15,9 @@ constexpr Seconds kCalm{4};
 constexpr Seconds kLength{13};
 constexpr double kCalmRate = 6000;
 constexpr double kSurgeRate = 12000;
+constexpr double kSearchShare = 0.35;  // of the time
+constexpr const char* kQueue = "jobs:pending";
+constexpr int kQueueLength = 1'000'000;
 constexpr std::size_t kStreamRequests = 100'000;
 constexpr Workload kShoppers{.most_keys = 100'000, .connections = 10};
 constexpr Workload kSurge{.most_keys = kShoppers.most_keys, .connections = 10, .planted_one_in = 1};
@@ -37,11 +41,36 @@ class PacedLoad {
   double sent_ = 0;
 };
 
+// Searches a long list for a job that is not there. It is paced by time, to cost the same anywhere.
+class QueueSearch {
+ public:
+  explicit QueueSearch(const Server& server) : connection_(server.connect()) {
+    constexpr int kBatch = 1000;
+    for (int first = 0; first < kQueueLength; first += kBatch) {
+      std::vector<std::string> push{"RPUSH", kQueue};
+      for (int job = first; job < first + kBatch; ++job) push.push_back(fmt::format("job-{}", job));
+      connection_.call(push);
+    }
+  }
+
+  void catch_up(Seconds elapsed) {
+    if (spent_ >= kSearchShare * elapsed) return;
+    const auto started = Clock::now();
+    connection_.call({"LPOS", kQueue, "job-lost"});
+    spent_ += Clock::now() - started;
+  }
+
+ private:
+  Connection connection_;
+  Seconds spent_{0};
+};
+
 // True if hotkeyd ended well.
 bool show(const std::string& agent_program, const std::string& redis_program) {
   const Server server(redis_program, kShoppers);
   PacedLoad shoppers(server, kShoppers, kCalmRate);
   PacedLoad surge(server, kSurge, kSurgeRate);
+  QueueSearch search(server);
   const std::string pid = std::to_string(server.process().pid());
   fmt::print("demo: a private Redis on port {} serves {} requests a second over {} keys\n",
              server.port(), kCalmRate, kShoppers.keys());
@@ -57,9 +86,12 @@ bool show(const std::string& agent_program, const std::string& redis_program) {
       surging = true;
       fmt::print("demo: {} takes off now, at {} requests a second\n", kSurge.planted_key(),
                  kSurgeRate);
+      fmt::print("demo: and one client starts to search {}, a list of {} jobs\n", kQueue,
+                 kQueueLength);
     }
     shoppers.catch_up(elapsed);
     surge.catch_up(elapsed - kCalm);
+    search.catch_up(elapsed - kCalm);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   return agent.stop();
