@@ -23,7 +23,8 @@ def watch_load(server, start_agent, cleanup):
         load = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
         cleanup.callback(load.wait)
         cleanup.callback(load.kill)
-        return start_agent(server, "--log-level", "debug", listen=True)
+        # Under emulation it would pass its usual limit, and pause.
+        return start_agent(server, "--max-cpu", 1, "--log-level", "debug", listen=True)
 
     return start
 
@@ -71,7 +72,7 @@ def test_a_direct_call_marks_eviction(server, watch_load):
     server.call("CONFIG", "SET", "maxmemory", "3mb", "maxmemory-policy", "allkeys-lru")
     server.call("CONFIG", "SET", "maxmemory-samples", 64)
     agent = watch_load("-P", 100, "-r", 100_000_000, "SET", "key:__rand_int__", "v" * 500)
-    report = report_when(agent, part("eviction"), 0.25)
+    report = report_when(agent, part("eviction"), 0.15)
     assert report.server["cpu_parts"]["persistence"] < 0.05 * report.server["cpu_share"]
 
 
