@@ -162,8 +162,10 @@ HK_INLINE void read_command(struct tick_scratch* scratch, const struct hk_server
   const __u8 label = hk_commands()->commands[record->command & (HK_MAX_COMMANDS - 1)].label;
   if (label != HK_LABEL_NONE) read_label(label);
 
-  /* The key that a script is using now says more than those that it declared. */
-  const __u64 inner = layout->inner_client && scratch->depth > 1 && label >= HK_LABEL_SCRIPT_TEXT
+  /* The key that a script is using now says more than those that it declared. Between its calls,
+   * its client may still hold the last one's arguments, or what has since taken their place. */
+  const bool is_calling = scratch->depth > 1 + (record->landmarks >> HK_IN_EXEC & 1);
+  const __u64 inner = layout->inner_client && is_calling && label >= HK_LABEL_SCRIPT_TEXT
                           ? word_at(global + layout->inner_client)
                           : client;
   if (inner == client || (read_arguments(inner) && scratch->arguments.command)) read_key();
