@@ -60,7 +60,12 @@ HK_GLOBAL int try_argv(__u64 client, __u32 offset) {
   }
   if (!layout->counts) return 0;
   find_command_fields(~0ULL);
-  if (!layout->commands) return 0;
+  const __u64 commands = layout->commands;
+  if (!commands) return 0;
+  /* Within a transaction, the client's last command is EXEC. */
+  scratch->names[1] = (struct hk_word){{hk_pack("exec\0\0\0\0")}};
+  if (scratch->output.record.landmarks & 1 << HK_IN_EXEC) find_command_fields(~0ULL);
+  layout->commands |= commands;
   /* The first word is the client's id. */
   for (int i = 1; i < SEARCHED_CONNECTION_WORDS; i++) {
     if (!find_descriptors(scratch->client[i], client)) continue;
