@@ -12,8 +12,10 @@ constexpr std::uint32_t kSearchesAtOnce = 4;
 constexpr int kSearchesToFail = 40;
 constexpr int kSearchesForInnerClient = 4;
 constexpr double kRestAfterFailing = 5;  // in seconds
+constexpr double kRestFromInnerClient = 60;
 constexpr int kDoubtToGiveUp = 200;
 constexpr std::size_t kMostCandidates = 64;
+constexpr std::uint16_t kCountsThatBeginAWord = 0b0101;
 
 }  // namespace
 
@@ -63,6 +65,8 @@ void LayoutLearner::choose() {
   if (has_rival || std::popcount(best->layout.commands) < 2) return;
 
   layout_ = best->layout;
+  // `argc` begins a word. The rest of one may be padding, which holds what was there before.
+  if ((layout_.counts & kCountsThatBeginAWord) != 0) layout_.counts &= kCountsThatBeginAWord;
   candidates_.clear();
   searches_ = doubt_ = 0;
 }
@@ -88,13 +92,22 @@ bool LayoutLearner::has_failed() const {
 }
 
 std::uint32_t LayoutLearner::searches_allowed(double seconds) {
-  if (layout_.client != 0)
-    return layout_.inner_client == 0 && searches_ < kSearchesForInnerClient ? 1 : 0;
-  if (!has_failed()) return kSearchesAtOnce;
+  if (layout_.client == 0) {
+    if (!has_failed()) return kSearchesAtOnce;
+    return has_rested(seconds, kRestAfterFailing) ? kFitsToAgree : 0;
+  }
+  if (layout_.inner_client != 0) return 0;
+  // The searches may have fallen in transactions, where no script was calling anything.
+  if (searches_ >= kSearchesForInnerClient && has_rested(seconds, kRestFromInnerClient))
+    searches_ = 0;
+  return searches_ < kSearchesForInnerClient ? 1 : 0;
+}
+
+bool LayoutLearner::has_rested(double seconds, double enough) {
   rest_seconds_ += seconds;
-  if (rest_seconds_ < kRestAfterFailing) return 0;
+  if (rest_seconds_ < enough) return false;
   rest_seconds_ = 0;
-  return kFitsToAgree;
+  return true;
 }
 
 }  // namespace hotkeyd

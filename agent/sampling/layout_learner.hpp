@@ -34,6 +34,7 @@ class LayoutLearner {
   void choose();
   void find_inner_client();
   void check(const hk_cpu_record& record);
+  bool has_rested(double seconds, double enough);
 
   hk_layout layout_{};
   std::vector<hk_layout> fits_;  // of the search under way
