@@ -34,6 +34,7 @@ class StallTimer {
     const Command* command = nullptr;
     std::uint32_t execution = 0;
     double cpu_seconds = 0;  // not the clock's, which also runs while another process does
+    bool yields = false;
   };
 
   [[nodiscard]] bool is_stall(const std::optional<Run>& run) const {
