@@ -31,8 +31,7 @@ std::optional<StallTimer::Hold> StallTimer::take(const CpuSample& sample, const 
     // Few samples fall in a yield. Until one does, a clock that keeps moving has to tell.
     if (is_stall(run_)) script_before_ = run_;
     if (changed_twice && sample.is_script && script_before_ &&
-        script_before_->hold.holder == *holder &&
-        script_before_->cpu_seconds >= kSecondsBeforeYielding)
+        script_before_->hold.holder == *holder && script_before_->seconds >= kSecondsBeforeYielding)
       run_ = script_before_;
     else
       run_ = {{*holder, earlier_by(sample.time, sample.seconds)}, sample.command};
@@ -46,6 +45,7 @@ std::optional<StallTimer::Hold> StallTimer::take(const CpuSample& sample, const 
     }
   }
   run_->cpu_seconds += sample.seconds;
+  run_->seconds = seconds_between(run_->hold.onset, sample.time);
   return is_stall(run_) ? std::optional(run_->hold) : std::nullopt;
 }
 

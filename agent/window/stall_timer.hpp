@@ -33,6 +33,7 @@ class StallTimer {
     Hold hold;
     const Command* command = nullptr;
     std::uint32_t execution = 0;
+    double seconds = 0;
     double cpu_seconds = 0;  // not the clock's, which also runs while another process does
     bool yields = false;
   };

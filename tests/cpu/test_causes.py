@@ -155,7 +155,9 @@ def test_a_script_that_was_already_yielding_is_one_stall(flavour, start_server, 
     server = start_server("--lua-time-limit", 50)
     endless_script(server)
     wait_until(lambda: server.connect().call("GET", "k"), "the server to refuse as busy")
-    wait_for_one_stall(sample(server), 1)
+    client = server.connect()
+    with Repeat(lambda: client.pipeline([("GET", "k")] * 50), pause=0.001):
+        wait_for_one_stall(sample(server), 1)
 
 
 def test_a_long_pipeline_is_no_stall_but_a_long_transaction_is(flavour, start_server, sample):
