@@ -13,6 +13,8 @@ hotkeyd_unit_tests(base hotkeyd_base)
 hotkeyd_unit_tests(names hotkeyd_names)
 hotkeyd_unit_tests(config hotkeyd_config)
 hotkeyd_unit_tests(output hotkeyd_http hotkeyd_log hotkeyd_detect)
+target_compile_definitions(output_tests PRIVATE
+                           GOLDEN_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/output/golden")
 hotkeyd_unit_tests(kernel hotkeyd_kernel)
 hotkeyd_unit_tests(sampling hotkeyd_sampling)
 hotkeyd_unit_tests(discovery hotkeyd_discovery)

@@ -174,10 +174,7 @@ inline Snapshot secret_snapshot() {
       {hot_key_from("session:" + std::string(kToken), "worker:" + std::string(kToken))});
 }
 
-inline std::string golden_path(const std::string& name) {
-  const std::string here = __FILE__;
-  return here.substr(0, here.rfind('/')) + "/golden/" + name;
-}
+inline std::string golden_path(const std::string& name) { return GOLDEN_FOLDER "/" + name; }
 
 inline std::string golden(const std::string& name) {
   std::ostringstream text;
