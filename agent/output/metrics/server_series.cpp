@@ -1,5 +1,7 @@
 #include "output/metrics/server_series.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <set>
 #include <span>
@@ -56,7 +58,7 @@ class ServerSeries {
     for (double rank = 1; const SpellPtr& finding : server_->findings) {
       const std::string kind(name_of(finding->kind));
       const std::string name = display(finding->name, naming_);
-      if (!finding->end && budget_->admit_finding(kind + ' ' + name)) {
+      if (!finding->end && budget_->admit_finding(fmt::format("{} {}", kind, name))) {
         const Labels labels = with(with(labels_, "kind", kind), "name", name);
         if (finding->is_costly()) series_->add(metric::kFindingCpu, labels, finding->rates[kCpu]);
         for (const Reason reason : finding->reasons)
