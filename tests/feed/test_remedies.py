@@ -32,7 +32,7 @@ def test_every_line_of_advice_has_a_remedy():
     def first_column(text):
         return set(re.findall(r"^\| `(.+?)` \|", text, re.MULTILINE))
 
-    advice = (ROOT / "docs/advice.md").read_text().split("## Patterns")[0]
+    advice = (ROOT / "docs/advice.md").read_text().split("### Costly findings")[0]
     assert first_column(PAGE) == first_column(advice) | {"one client"}
 
 

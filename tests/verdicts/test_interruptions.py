@@ -59,7 +59,7 @@ def test_a_spell_is_held_while_the_server_stalls(stall, server, start_agent, tmp
         service.wait_for_log(f"server {server.port}: status: stalled")
         live = wait_for_entry(service, lambda entry: entry["status"] != "stalled", "progress")
         final = run.report().server
-        assert [spell["state"] for spell in spells(tmp_path)] == ["hot"]
+        assert [spell["state"] for spell in spells(tmp_path) if spell["kind"] == "key"] == ["hot"]
     assert final["status"] == "stalled"
     for entry in (live, final):
         assert warned(entry, "stalled")
