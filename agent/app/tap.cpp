@@ -103,10 +103,12 @@ double Tap::sample_weight() const {
 
 void Tap::account_for_unseen(double seconds, double cpu_seconds, bool paused) {
   hk_server_counters& counters = shared_.counters;
-  Blindness unseen{.lost_samples = growth(counters.lost_commands, seen_.lost_commands),
-                   .unparsed_bytes = growth(counters.unparsed_bytes, seen_.unparsed_bytes),
-                   .encrypted_bytes = growth(counters.encrypted_bytes, seen_.encrypted_bytes),
-                   .paused_seconds = shared_.period == 0 ? seconds : 0};
+  Blindness unseen{
+      .lost_samples = growth(counters.lost_commands, seen_.lost_commands),
+      .unparsed_bytes = growth(counters.unparsed_bytes, seen_.unparsed_bytes),
+      .encrypted_bytes = growth(counters.encrypted_bytes, seen_.encrypted_bytes),
+      .paused_seconds = shared_.period == 0 ? seconds : 0,
+      .unparsed_commands = growth(counters.unparsed_commands, seen_.unparsed_commands)};
   if (tls_)
     unseen.encrypted_bytes = tls_->advance(
         {seconds, cpu_seconds, growth(counters.decrypted_bytes, seen_.decrypted_bytes),

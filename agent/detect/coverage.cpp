@@ -20,7 +20,11 @@ std::array<Cause, 4> causes(const ServerView& server) {
   const double paused = std::min(ratio(coverage.paused_seconds, server.seconds), 1.0);
   const double bytes = coverage.parsed_bytes + coverage.unparsed_bytes + coverage.encrypted_bytes;
   const double encrypted = (1 - paused) * ratio(coverage.encrypted_bytes, bytes);
-  double unparsed = (1 - paused) * ratio(coverage.unparsed_bytes, bytes);
+  // Beside large values, a flood of small commands is a small share of the bytes.
+  double unparsed =
+      std::max((1 - paused) * ratio(coverage.unparsed_bytes, bytes),
+               (1 - paused - encrypted) *
+                   ratio(coverage.unparsed_commands, coverage.unparsed_commands + server.commands));
   // Some kernels show no trace at all of what goes through io_uring.
   if (server.uses_io_uring && server.commands <= 0) unparsed = 1 - paused - encrypted;
   // Only what was parsed can be lost afterwards.

@@ -77,6 +77,7 @@ struct Blindness {
   std::uint64_t unparsed_bytes = 0;
   std::uint64_t encrypted_bytes = 0;
   double paused_seconds = 0;
+  std::uint64_t unparsed_commands = 0;  // at least, in those unparsed bytes
 };
 
 class SampleSink {

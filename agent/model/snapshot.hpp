@@ -49,14 +49,15 @@ struct SlotView {
 
 // How much of the traffic the figures rest on.
 struct Coverage {
-  double sample_ratio = 1;      // commands parsed, over commands estimated
-  double parsed_bytes = 0;      // of requests
-  double lost_samples = 0;      // commands parsed but dropped, because the agent fell behind
-  double unparsed_bytes = 0;    // of requests
-  double unpaired_replies = 0;  // commands counted without their reply
-  double encrypted_bytes = 0;   // of requests
-  double paused_seconds = 0;    // in which the agent took no samples: over budget, or suspended
-  double unseen_share = 0;      // of the requests, by all these causes together
+  double sample_ratio = 1;       // commands parsed, over commands estimated
+  double parsed_bytes = 0;       // of requests
+  double lost_samples = 0;       // commands parsed but dropped, because the agent fell behind
+  double unparsed_bytes = 0;     // of requests
+  double unpaired_replies = 0;   // commands counted without their reply
+  double encrypted_bytes = 0;    // of requests
+  double paused_seconds = 0;     // in which the agent took no samples: over budget, or suspended
+  double unparsed_commands = 0;  // at least
+  double unseen_share = 0;       // of the requests, by all these causes together
 };
 
 // Since the server was first watched. These never fall.

@@ -5,6 +5,7 @@ namespace hotkeyd {
 void ServerTally::add(const Blindness& more) {
   blindness.lost_samples += more.lost_samples;
   blindness.unparsed_bytes += more.unparsed_bytes;
+  blindness.unparsed_commands += more.unparsed_commands;
   blindness.encrypted_bytes += more.encrypted_bytes;
   blindness.paused_seconds += more.paused_seconds;
 }
@@ -32,7 +33,8 @@ Coverage ServerTally::coverage() const {
           .unparsed_bytes = static_cast<double>(blindness.unparsed_bytes),
           .unpaired_replies = pairing.unpaired,
           .encrypted_bytes = static_cast<double>(blindness.encrypted_bytes),
-          .paused_seconds = blindness.paused_seconds};
+          .paused_seconds = blindness.paused_seconds,
+          .unparsed_commands = static_cast<double>(blindness.unparsed_commands)};
 }
 
 void merge_into(TopTable<Counted>& table, std::span<const Counted> rows) {

@@ -131,6 +131,7 @@ struct hk_output {
 /* What a call could not deliver. The hook adds it to the server's counters. */
 struct hk_losses {
   __u64 unparsed_bytes;
+  __u64 unparsed_commands; /* at least */
   __u64 encrypted_bytes;
   __u64 commands;
 };

@@ -51,6 +51,7 @@ HK_INLINE void count_losses(struct hk_server* server, const struct hk_losses* lo
     server->period *= 2;
   add_to(&server->counters.lost_commands, losses->commands);
   add_to(&server->counters.unparsed_bytes, losses->unparsed_bytes);
+  add_to(&server->counters.unparsed_commands, losses->unparsed_commands);
   add_to(&server->counters.encrypted_bytes, losses->encrypted_bytes);
 }
 

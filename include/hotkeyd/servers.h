@@ -21,7 +21,8 @@ struct hk_server_counters {
   __u64 unparsed_bytes;
   __u64 encrypted_bytes; /* that went by unread */
   __u64 decrypted_bytes; /* on the wire, while HK_SERVER_READING_TLS */
-  __u64 unused[2];
+  __u64 unparsed_commands;
+  __u64 unused;
 };
 
 /* All that an unsampled read needs is in the first cache line. */
