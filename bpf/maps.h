@@ -16,7 +16,7 @@ struct connection {
   struct hk_connection_head head;
   __u32 gaps_seen; /* its gap count when the last run ended */
   __u32 next_tcp_sequence;
-  __u32 tls_epoch; /* in which the stream was last current */
+  __u32 epoch;     /* in which the stream was last current */
   bool is_tls;     /* its stream holds plaintext from the uprobes */
   bool tls_unread; /* no plaintext has been read yet */
   bool is_client;
@@ -27,6 +27,10 @@ struct connection {
 
 const volatile struct hk_command_table command_table = {0};
 struct hk_server_table server_table = {0};
+
+/* Only an agent that can take the hook off needs to know what it costs. */
+const volatile bool counts_entries = false;
+struct hk_entry_count entry_counts[HK_ENTRY_COUNTS];
 
 /* Both of these are indexed by a hash of the socket. Sockets that share an entry cost each other a
  * lookup or feign a gap, and never hide one. */

@@ -10,14 +10,6 @@
 namespace hotkeyd {
 namespace {
 
-constexpr double kCpuShare = 0.05;
-constexpr double kCpuSharePerServer = 0.004;
-constexpr double kMostCpuShare = 0.8;  // one thread does the work, and must be able to exceed it
-constexpr double kMemoryBytes = 96e6;
-constexpr double kMemoryBytesPerServer = 3e6;
-// All servers share one intake. Each further one adds enough to tell a key at the rate threshold
-// from noise.
-constexpr double kSamplesPerFurtherServer = 1'000;
 constexpr std::chrono::seconds kTrimEvery{10};
 
 void append(std::vector<Change>& changes, std::vector<Change> more) {
@@ -40,17 +32,22 @@ double take_seconds(Agent::Clock::time_point& since, Agent::Clock::time_point no
 Agent::Agent(const Settings& settings)
     : settings_(settings),
       discovery_(settings),
-      capture_(settings, *this, [this](const hk_chunk& header, std::span<const std::byte> body) {
-        if (const auto found = running_.find(header.pid); found != running_.end())
-          found->second->cpu_tap().take_chunk(header, body);
-      }) {}
+      capture_(settings, *this,
+               [this](const hk_chunk& header, std::span<const std::byte> body) {
+                 if (const auto found = running_.find(header.pid); found != running_.end())
+                   found->second->cpu_tap().take_chunk(header, body);
+               }),
+      controller_(settings,
+                  Controller::prices_of(capture_.probes().hook(), capture_.probes().uprobe_kind() ==
+                                                                      UprobeKind::multi_link)) {}
 
 void Agent::start() {
   trim_the_heap();  // libbpf has freed its copy of the kernel's types
   discovery_.scan();
   std::vector<Change> none;
   follow_discovery(Clock::now(), none);
-  last_tick_ = last_interval_ = Clock::now();
+  capture_.probes().take_entries();
+  attached_until_ = last_tick_ = last_interval_ = Clock::now();
   next_tick_ = last_tick_ + kTick;
   next_interval_ = last_tick_ + kInterval;
   own_cpu_seconds_ = thread_cpu_seconds();
@@ -75,35 +72,32 @@ void Agent::take_blindness(int pid, const Blindness& blindness) {
 
 Agent::Progress Agent::advance() {
   Progress progress;
+  // Between looks there is next to nothing to drain, and a look ends each tick.
+  if (is_looking() && Clock::now() >= next_tick_) look();
   const auto now = Clock::now();
   const auto drain_within = capture_.drain();
+
   if (now >= next_tick_) {
-    progress.interval_ended = now + kTick / 2 >= next_interval_;
+    const auto& looks = controller_.latest().looks;
+    const std::chrono::duration<double> tick =
+        is_looking() ? std::chrono::duration<double>(looks->cycle_seconds) : kTick;
+    progress.interval_ended = now + tick / 2 >= next_interval_;
     end_tick(now, progress.interval_ended, progress.changes);
-    schedule(next_tick_, kTick, now);
     if (progress.interval_ended) {
       end_interval(now, progress.changes);
       schedule(next_interval_, kInterval, now);
     }
+    schedule(next_tick_, kTick, now);
+    follow_plan(now);
   }
-  progress.next = drain_within < kTick ? std::min(now + drain_within, next_tick_) : next_tick_;
+  progress.next =
+      drain_within < kTick && !is_looking() ? std::min(now + drain_within, next_tick_) : next_tick_;
   return progress;
 }
 
-// The samples a second that any one server may send.
-double Agent::allowance() const {
-  std::vector<double> demands;
-  demands.reserve(running_.size());
-  for (const auto& [pid, server] : running_)
-    if (server->tap().demand() >= 1) demands.push_back(server->tap().demand());
-  const double further = std::max(static_cast<double>(demands.size()) - 1, 0.0);
-  const double total = kMostSamplesPerSecond + (kSamplesPerFurtherServer * further);
-  return std::min(fair_share(std::move(demands), total), kMostSamplesPerSecond);
-}
-
 void Agent::end_tick(Clock::time_point now, bool ends_interval, std::vector<Change>& changes) {
-  const Server::Tick tick{take_seconds(last_tick_, now), ends_interval, WallTime::clock::now(),
-                          governor_.restraint(), allowance()};
+  const Server::Tick tick{take_seconds(last_tick_, now), ends_interval, WallTime::clock::now()};
+  usage_.seconds = tick.seconds;
   for (auto& [label, server] : servers_) append(changes, server.end_tick(tick));
 }
 
@@ -118,12 +112,6 @@ void Agent::end_interval(Clock::time_point now, std::vector<Change>& changes) {
 }
 
 void Agent::govern(Clock::time_point now) {
-  const auto servers = static_cast<double>(servers_.size());
-  Governor::Budget budget{settings_.max_cpu, settings_.max_memory.value_or(
-                                                 kMemoryBytes + (kMemoryBytesPerServer * servers))};
-  // Whoever fixes the period has chosen to pay for it.
-  if (!budget.cpu_share && !settings_.exact && !settings_.sample_every)
-    budget.cpu_share = std::min(kCpuShare + (kCpuSharePerServer * servers), kMostCpuShare);
   // Or memory that a busy spell had needed would count against the budget for good.
   if (now >= next_trim_) {
     trim_the_heap();
@@ -131,28 +119,23 @@ void Agent::govern(Clock::time_point now) {
   }
   // Only this thread's time counts, or a busy scraper could make the agent pause.
   const double cpu_seconds = thread_cpu_seconds();
-  governor_.update({take_seconds(last_interval_, now),
-                    cpu_seconds - std::exchange(own_cpu_seconds_, cpu_seconds), resident_bytes()},
-                   budget);
-  // At once, so that a pause is never announced while samples still come.
-  if (governor_.restraint().paused)
-    for (const auto& [pid, server] : running_) server->tap().stop_sampling();
-}
-
-void Agent::remove_uprobes() {
-  for (const auto& [pid, server] : running_) server->tap().stop_reading_tls();
-  for (const auto& [pid, server] : running_) server->tap().wait_until_tls_is_off();
+  controller_.govern({take_seconds(last_interval_, now),
+                      cpu_seconds - std::exchange(own_cpu_seconds_, cpu_seconds), resident_bytes()},
+                     servers_.size());
 }
 
 void Agent::suspend() {
-  for (const auto& [pid, server] : running_) server->tap().stop_sampling();
-  remove_uprobes();
+  pause();
+  TlsProbes::wait_until_off();
 }
 
 void Agent::finish() {
+  if (is_looking()) look();
   const double seconds = take_seconds(last_tick_, Clock::now());
+  take_entries();
   capture_.probes().detach();
-  remove_uprobes();
+  for (const auto& [pid, server] : running_) server->tap().set_probes(false);
+  TlsProbes::wait_until_off();
   capture_.finish();
   for (auto& [label, server] : servers_) server.finish(seconds);
 }
@@ -160,7 +143,9 @@ void Agent::finish() {
 Snapshot Agent::snapshot() const {
   Snapshot snapshot{.taken = std::chrono::system_clock::now(),
                     .hook = std::string(capture_.hook_name()),
-                    .restraint = governor_.restraint()};
+                    .restraint = controller_.latest().restraint,
+                    .attached_seconds = attached_seconds_,
+                    .looks = looks_};
   for (const auto& [label, server] : servers_) {
     const ServerView& view = snapshot.servers.emplace_back(server.view());
     snapshot.duration_seconds = std::max(snapshot.duration_seconds, view.seconds);

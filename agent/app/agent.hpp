@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 #include "discovery/discovery.hpp"
 #include "model/settings.hpp"
 #include "model/snapshot.hpp"
-#include "sampling/governor.hpp"
+#include "sampling/controller.hpp"
 
 namespace hotkeyd {
 
@@ -52,8 +53,16 @@ class Agent : private SampleSink {
   void forget_exited(Clock::time_point now);
   void end_tick(Clock::time_point now, bool ends_interval, std::vector<Change>& changes);
   void end_interval(Clock::time_point now, std::vector<Change>& changes);
-  [[nodiscard]] double allowance() const;
-  void remove_uprobes();
+
+  // In agent_looks.cpp.
+  void follow_plan(Clock::time_point now);
+  void pause();
+  void take_hook_off();
+  void set_attached(bool attached);
+  void look();
+  void take_entries();
+  [[nodiscard]] bool is_looking() const { return controller_.latest().looks && !paused_; }
+
   void govern(Clock::time_point now);
 
   const Settings& settings_;
@@ -61,7 +70,13 @@ class Agent : private SampleSink {
   Capture capture_;
   Servers servers_;
   std::map<int, Server*> running_;  // by process id
-  Governor governor_;
+  Controller controller_;
+  Controller::Usage usage_;  // of this tick so far
+  bool paused_ = false;
+  Clock::time_point attached_until_;  // as far as it is accounted for
+  double attached_seconds_ = 0;
+  std::uint64_t looks_ = 0;
+  std::minstd_rand random_{std::random_device{}()};
   Clock::time_point last_tick_;
   Clock::time_point last_interval_;
   Clock::time_point next_tick_;

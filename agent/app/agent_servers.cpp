@@ -59,7 +59,7 @@ void Agent::relabel() {
 void Agent::watch(int pid, const std::string& label) {
   ServerProcess& process = discovery_.process(pid);
   const auto [place, added] = servers_.try_emplace(label, label, settings_);
-  if (!place->second.watch(process, capture_, governor_.restraint().paused)) {
+  if (!place->second.watch(process, capture_)) {
     if (added) servers_.erase(place);
     log::error(
         fmt::format("no room for server {} (pid {}); one agent takes up to {} servers, so "
@@ -68,6 +68,12 @@ void Agent::watch(int pid, const std::string& label) {
     return;
   }
   running_[pid] = &place->second;
+  // At once, so that its first requests count. Between looks, it joins the next.
+  if (!paused_ && !is_looking()) {
+    place->second.sample_throughout(
+        {.rate = {capture_.fixed_period().value_or(1)}, .probes = true});
+    place->second.tap().set_older_sockets(unix_connections_of(pid));
+  }
   log::info(fmt::format("watching {} {} (pid {}) with the {} hook", process.program(), label, pid,
                         capture_.hook_name()));
 }

@@ -171,7 +171,8 @@ ServerView Analysis::view() const {
   view.trends = trends_.keys();
   for (std::size_t part = 0; part < view.cpu_trends.size(); ++part)
     view.cpu_trends.at(part) = trends_.cpu(part);
-  view.totals = {total_commands_, total_.coverage(), total_.bytes_out, key_spells_};
+  view.totals = {total_commands_, total_.coverage(), total_.bytes_out + total_.pushed_bytes,
+                 key_spells_};
   add_verdict(view);
   mark_rankings(view);
   return view;

@@ -17,19 +17,27 @@ std::uint64_t monotonic_ns() {
 }  // namespace
 
 Capture::Capture(const Settings& settings, SampleSink& sink, CpuSink cpu_sink)
-    : fixed_period_(settings.exact ? 1 : settings.sample_every),
+    : fixed_period_(settings.fixed_period()),
       exact_(settings.exact),
       return_probes_are_risky_(settings.tls && return_probes_crash_filtered_processes()),
       cpu_sink_(std::move(cpu_sink)),
       decoder_(sink, Decoder::kMostWaitingBytes / (settings.exact ? 1 : 3)),
-      probes_({.hook = settings.hook, .tls = settings.tls, .arrivals = settings.pids.empty()}),
+      probes_({.hook = settings.hook,
+               .tls = settings.tls,
+               .arrivals = settings.pids.empty(),
+               .counts_entries = !fixed_period_}),
       ring_(probes_.ring_descriptor()) {}
 
 void Capture::forget_closed(const std::function<std::set<std::uint64_t>(int)>& open_sockets_of) {
-  if (!probes_.followed_counts().look()) return;
+  if (!probes_.followed_counts().check()) return;
   std::map<int, std::vector<Probes::Connection>> followed;
-  for (const Probes::Connection& connection : probes_.connections())
-    if (connection.head.followed) followed[connection.head.pid].push_back(connection);
+  std::bitset<HK_FOLLOWED_COUNTERS> in_use;
+  for (const Probes::Connection& connection : probes_.connections()) {
+    if (!connection.head.followed) continue;
+    followed[connection.head.pid].push_back(connection);
+    in_use.set(connection.head.counter);
+  }
+  probes_.followed_counts().clear_orphans(in_use);
   // Listed afterwards, or a socket that opened in between would pass for closed.
   for (const auto& [pid, connections] : followed) {
     const std::set<std::uint64_t> open = open_sockets_of(pid);

@@ -23,6 +23,9 @@ class Capture {
 
   // Returns how soon to drain again, at the latest.
   std::chrono::milliseconds drain();
+  // Of what has been drained.
+  [[nodiscard]] bool awaits_anything() const { return decoder_.awaits_anything(); }
+  void end_look() { decoder_.end_look(); }
   // Stops counting, and delivers all that is under way.
   void finish();
 

@@ -78,7 +78,8 @@ void CpuTap::regulate(double seconds, bool has_encrypted_traffic) {
     send_image();
   }
   // After failing, the few that are allowed wait for a command to fall in.
-  if (searches != 0 || layout.client != 0) std::atomic_ref(shared_.searches).store(searches);
+  if (searches != 0 || layout.client != 0)
+    std::atomic_ref(shared_.searches).store(static_cast<__u16>(searches));
 }
 
 std::string CpuTap::obstacle() const {

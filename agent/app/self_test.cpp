@@ -43,7 +43,8 @@ std::string test_hooks(const Settings& settings) {
   Witness witness;
   Capture capture({.exact = true, .hook = settings.hook, .tls = settings.tls}, witness,
                   [](auto&&...) {});
-  const auto tap = Tap::open(capture, getpid(), {}, false, witness);
+  const auto tap = Tap::open(capture, getpid(), {}, witness);
+  if (tap) tap->start({});
   const bool played = tap && play_server();
   capture.finish();
   if (!played || !witness.saw_the_miss)

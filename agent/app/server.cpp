@@ -3,13 +3,20 @@
 #include <utility>
 
 namespace hotkeyd {
+namespace {
 
-bool Server::watch(ServerProcess& process, Capture& capture, bool paused) {
+// In seconds, that one look may stand for.
+constexpr double kLongestGap = 1;
+constexpr double kLongestProbedGap = 6;
+
+}  // namespace
+
+bool Server::watch(ServerProcess& process, Capture& capture) {
   const int pid = process.pid();
-  auto tap = Tap::open(capture, pid, process.ports(), paused, analysis_.recorder());
+  auto tap = Tap::open(capture, pid, process.ports(), analysis_.recorder());
   if (!tap) return false;
-  tap->set_older_sockets(unix_connections_of(pid));
   if (reads_tls_) tap->read_tls(process.tls_library());
+  tap->load().has_tls = reads_tls_;
   auto cpu_tap = std::make_unique<CpuTap>(capture.probes(), tap->shared(), analysis_.recorder());
   process.take_cpu_seconds();
   running_.emplace(Running{&process, std::move(tap), std::move(cpu_tap), MainThread(pid)});
@@ -34,7 +41,8 @@ void Server::follow_changes(std::string label) {
 }
 
 std::vector<Change> Server::take_exit(Clock::time_point now) {
-  tap().finish(0);
+  Vitals none;
+  tap().end_tick(none);
   running_.reset();
   exited_ = now;
   return analysis_.take_exit(WallTime::clock::now());
@@ -60,17 +68,87 @@ void Server::poll_main_thread(Vitals& vitals, bool ends_interval) {
   }
 }
 
-std::vector<Change> Server::end_tick(const Tick& tick) {
-  Vitals vitals{.seconds = tick.seconds};
-  if (running_) {
-    if (tick.ends_interval || tap().is_active())
-      vitals.cpu_seconds = running_->process->take_cpu_seconds();
-    vitals.sample_weight = tap().sample_weight();
-    poll_main_thread(vitals, tick.ends_interval);
-    tap().regulate(tick.seconds, vitals.cpu_seconds, tick.restraint, tick.allowance);
-    cpu_tap().regulate(tick.seconds, tap().saw_encrypted_traffic());
+void Server::sample_throughout(const Plan::Server& plan) {
+  running_->mode = Running::Mode::throughout;
+  tap().set_probes(plan.probes);
+  tap().start(plan);
+}
+
+void Server::await_look(const Plan::Server& plan) {
+  running_->plan = plan;
+  if (std::exchange(running_->mode, Running::Mode::in_looks) != Running::Mode::in_looks)
+    running_->accounted = read_io();
+}
+
+void Server::pause() {
+  running_->mode = Running::Mode::paused;
+  tap().lose_track();
+}
+
+void Server::prepare_look() { tap().set_probes(running_->plan.probes); }
+
+void Server::open_window() {
+  if (!running_->plan.sampled) return;
+  running_->window_start = read_io();
+  tap().start(running_->plan);
+}
+
+void Server::close_window() {
+  Running& running = *running_;
+  if (!running.plan.sampled) return;
+  const Reading end = read_io();
+  tap().stop();
+  const auto seconds_since = [&](const Reading& start) {
+    return std::chrono::duration<double>(end.time - start.time).count();
+  };
+  Look look{seconds_since(running.accounted), end.io.since(running.accounted.io),
+            seconds_since(running.window_start), end.io.since(running.window_start.io),
+            tap().are_probes_on()};
+
+  // One look cannot stand for long, as after the agent was stopped.
+  const double most_seconds =
+      look.window_seconds + (running.sat_out ? kLongestProbedGap : kLongestGap);
+  if (look.seconds > most_seconds) {
+    tap().take_blindness(0, {.paused_seconds = look.seconds - most_seconds});
+    look.all = {};
+    look.all.add(look.window, most_seconds / look.window_seconds);
+    look.seconds = most_seconds;
   }
-  return analysis_.end_tick(vitals, tick.now);
+  tap().weigh(look);
+  running.accounted = end;
+  running.sat_out = false;
+}
+
+// Of a server that sits looks out. The next one that it joins stands for only the last seconds.
+void Server::give_up_on_old_time(double most_seconds) {
+  running_->sat_out = true;
+  Reading& accounted = running_->accounted;
+  const double seconds = std::chrono::duration<double>(Clock::now() - accounted.time).count();
+  if (seconds <= most_seconds) return;
+  const double excess = seconds - most_seconds;
+  tap().take_blindness(0, {.unprobed_seconds = excess});
+  accounted.io.add(read_io().io.since(accounted.io), excess / seconds);
+  accounted.time +=
+      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(excess));
+}
+
+Vitals Server::take_vitals(double seconds, bool ends_interval) {
+  Vitals vitals{.seconds = seconds};
+  if (!running_) return vitals;
+  const Running::Mode mode = running_->mode;
+  if (ends_interval || tap().is_active() || mode == Running::Mode::in_looks)
+    vitals.cpu_seconds = running_->process->take_cpu_seconds();
+  poll_main_thread(vitals, ends_interval);
+  if (mode == Running::Mode::paused) tap().take_blindness(0, {.paused_seconds = seconds});
+  if (mode == Running::Mode::in_looks && !running_->plan.sampled)
+    give_up_on_old_time(kLongestProbedGap - kLongestGap);
+  tap().end_tick(vitals);
+  cpu_tap().regulate(seconds, tap().saw_encrypted_traffic() || tap().load().has_tls);
+  return vitals;
+}
+
+std::vector<Change> Server::end_tick(const Tick& tick) {
+  return analysis_.end_tick(take_vitals(tick.seconds, tick.ends_interval), tick.now);
 }
 
 std::vector<Change> Server::end_interval(WallTime now) {
@@ -84,14 +162,12 @@ std::vector<Change> Server::end_interval(WallTime now) {
 }
 
 void Server::finish(double seconds) {
-  Vitals vitals{.seconds = seconds};
   if (running_) {
-    tap().finish(seconds);
-    vitals.cpu_seconds = running_->process->take_cpu_seconds();
-    poll_main_thread(vitals, true);
+    if (running_->mode == Running::Mode::in_looks && !running_->plan.sampled)
+      give_up_on_old_time(0);
     analysis_.facts().tls_obstacle = tap().tls_obstacle();
   }
-  analysis_.finish(vitals, WallTime::clock::now());
+  analysis_.finish(take_vitals(seconds, true), WallTime::clock::now());
 }
 
 }  // namespace hotkeyd

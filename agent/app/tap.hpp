@@ -1,24 +1,27 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "app/capture.hpp"
-#include "app/tls_reader.hpp"
+#include "kernel/tls_probes.hpp"
+#include "model/observation.hpp"
 #include "model/server_facts.hpp"
-#include "model/snapshot.hpp"
-#include "sampling/sampling_control.hpp"
+#include "sampling/controller.hpp"
+#include "sampling/look_weight.hpp"
 
 namespace hotkeyd {
 
-// One server's place in the hooks, and the control of what it costs. Counting lasts as long as this
-// does. It passes the server's samples on to `sink`.
+// One server's place in the hooks. It carries out that server's part of the plan, weighs its
+// samples and passes them on to `sink`. Counting lasts as long as this does.
 class Tap : public SampleSink {
  public:
-  // Null if there is no room.
-  static std::unique_ptr<Tap> open(Capture& capture, int pid, const Ports& ports, bool paused,
-                                   SampleSink& sink);
+  using Clock = std::chrono::steady_clock;
+
+  // Null if there is no room. It samples nothing until it is started.
+  static std::unique_ptr<Tap> open(Capture& capture, int pid, const Ports& ports, SampleSink& sink);
   Tap(Capture& capture, hk_server& shared, SampleSink& sink);
   Tap(const Tap&) = delete;
   Tap& operator=(const Tap&) = delete;
@@ -26,7 +29,7 @@ class Tap : public SampleSink {
 
   hk_server& shared() { return shared_; }
   void set_ports(const Ports& ports);
-  // Its Unix sockets are listed after it is opened, so that none slips in between.
+  // Its Unix sockets are listed after it is started, so that none slips in between.
   void set_older_sockets(std::vector<std::uint64_t> inodes);
 
   void read_tls(const TlsLibrary& library);
@@ -40,34 +43,45 @@ class Tap : public SampleSink {
   void take_key(const RequestSample& request, const KeySample& key) override;
   void take_blindness(int pid, const Blindness& blindness) override;
 
-  // Whether regulate() needs the server's CPU time in this tick. Asking has a cost.
-  [[nodiscard]] bool is_active() const { return has_samples() || sample_weight() > 1 || tls_; }
-  [[nodiscard]] bool has_samples() const { return samples_ > 0; }
-  [[nodiscard]] double sample_weight() const;
-  [[nodiscard]] double demand() const { return control_.demand(); }
+  // Samples from now on, or goes on at a new rate.
+  void start(const Plan::Server& plan);
+  void set_probes(bool on);
+  // Begins no more runs.
+  void stop();
+  // The hook is being taken off, so it cannot know what connections do from now on.
+  void lose_track();
+  // For the samples of a look that has just been stopped.
+  void weigh(const Look& look);
 
-  // Once a tick. `allowance` is the samples a second that the agent can take from one server.
-  void regulate(double seconds, double cpu_seconds, const Restraint& restraint, double allowance);
-  // Takes no samples until the next regulate().
-  void stop_sampling();
-  // The first starts taking the uprobes off, so that several servers can share the wait.
-  void stop_reading_tls();
-  void wait_until_tls_is_off() const;
-  // Accounts for the last `seconds`, after which nothing more is counted.
-  void finish(double seconds);
+  // Accounts for a tick. It fills in what the vitals lack, and the load.
+  void end_tick(Vitals& vitals);
+
+  // Whether the controller needs the server's CPU time in this tick. Asking has a cost.
+  [[nodiscard]] bool is_active() const { return has_samples() || load_.cpu > 0.01 || tls_; }
+  [[nodiscard]] bool has_samples() const { return usage_.samples > 0 || saw_tls_; }
+  [[nodiscard]] bool are_probes_on() const { return tls_ && tls_->are_on(); }
+  ServerLoad& load() { return load_; }
 
  private:
-  void account_for_unseen(double seconds, double cpu_seconds, bool paused);
+  void count(const RequestSample& request, double samples);
+  void pass_time();
 
   Capture& capture_;
   hk_server& shared_;
   SampleSink& sink_;
   hk_server_counters seen_{};
-  double samples_ = 0;  // in this tick
-  SamplingControl control_;
   std::vector<std::uint64_t> older_sockets_;
-  std::unique_ptr<TlsReader> tls_;
+  std::unique_ptr<TlsProbes> tls_;
   std::string tls_obstacle_;
+
+  SamplingRate rate_;
+  Clock::time_point timed_until_ = Clock::now();
+  ServerLoad::Usage usage_;  // of this tick so far
+  bool saw_tls_ = false;     // likewise
+  std::optional<Look> look_;
+  double look_weight_ = 1;
+  double seconds_without_tls_ = 0;
+  ServerLoad load_;
 };
 
 }  // namespace hotkeyd

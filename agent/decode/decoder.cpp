@@ -158,6 +158,22 @@ void Decoder::expire(std::uint64_t now_ns) {
   }
 }
 
+bool Decoder::awaits_anything() const {
+  return std::ranges::any_of(waiting_, [&](std::uint64_t id) {
+    return std::ranges::none_of(connections_.at(id).conversation->waiting(), blocks);
+  });
+}
+
+void Decoder::end_look() {
+  for (auto next = waiting_.begin(); next != waiting_.end();) {
+    const std::uint64_t id = *next++;
+    Connection& connection = connections_.at(id);
+    connection.believed |= connection.aligned;  // it is not the server's fault that no write came
+    close(connection);
+    update_accounts(id, connection);
+  }
+}
+
 void Decoder::finish(std::uint64_t now_ns) {
   for (const std::uint64_t id : waiting_) age(connections_.at(id), now_ns, true);
 }

@@ -26,6 +26,10 @@ class Decoder {
   void take_chunk(std::span<const std::byte> chunk);
   // Deals with requests whose replies are late.
   void expire(std::uint64_t now_ns);
+  // Whether a request has yet to end, or to get a reply that is due at once.
+  [[nodiscard]] bool awaits_anything() const;
+  // The hook has been taken off, so nothing that waits will be completed.
+  void end_look();
   // Before a final report: accounts for everything that waits.
   void finish(std::uint64_t now_ns);
 

@@ -15,16 +15,19 @@ struct Cause {
   std::string explanation;
 };
 
-std::array<Cause, 4> causes(const ServerView& server) {
+std::array<Cause, 5> causes(const ServerView& server) {
   const Coverage& coverage = server.coverage;
   const double paused = std::min(ratio(coverage.paused_seconds, server.seconds), 1.0);
   const double bytes = coverage.parsed_bytes + coverage.unparsed_bytes + coverage.encrypted_bytes;
-  const double encrypted = (1 - paused) * ratio(coverage.encrypted_bytes, bytes);
+  const double encrypted =
+      (1 - paused) * std::max(ratio(coverage.encrypted_bytes, bytes),
+                              std::min(ratio(coverage.unprobed_seconds, server.seconds), 1.0));
   // Beside large values, a flood of small commands is a small share of the bytes.
   double unparsed =
       std::max((1 - paused) * ratio(coverage.unparsed_bytes, bytes),
                (1 - paused - encrypted) *
                    ratio(coverage.unparsed_commands, coverage.unparsed_commands + server.commands));
+  unparsed = std::min(unparsed, 1 - paused - encrypted);
   // Some kernels show no trace at all of what goes through io_uring.
   if (server.uses_io_uring && server.commands <= 0) unparsed = 1 - paused - encrypted;
   // Only what was parsed can be lost afterwards.
@@ -43,6 +46,9 @@ std::array<Cause, 4> causes(const ServerView& server) {
       {lost,
        "was lost because the agent fell behind, so counts are too low; if that lasts, give the "
        "agent more CPU time, and leave out --exact if it is set."},
+      {(1 - paused - encrypted - unparsed - lost) * coverage.missed_share,
+       "came in bursts between the agent's looks, so counts are too low; --exact stays attached, "
+       "at a cost to every process on the host."},
       {paused,
        "went by while the agent had paused, so counts are too low; unless Ctrl-Z suspended it, it "
        "was over its budget: raise --max-cpu or --max-memory."},

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kStalledSeconds = 1;
 constexpr double kStrainedShare = 0.7;
+constexpr double kStrainSeconds = 2.8;
 
 }  // namespace
 
@@ -27,7 +28,7 @@ void Health::take_tick(const Vitals& vitals, WallTime now) {
 
 double Health::main_thread_share() const {
   Busy lately;
-  for (std::size_t age = 0; age < kStrainTicks; ++age) {
+  for (std::size_t age = 0; age < kStrainTicks && lately.seconds < kStrainSeconds; ++age) {
     lately.seconds += ticks_[age].seconds;
     lately.main_thread_seconds += ticks_[age].main_thread_seconds;
   }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 #include <utility>
 #include <vector>
 
@@ -23,9 +24,28 @@ constexpr std::array kWaitingCalls{
 #endif
     SYS_epoll_pwait, SYS_epoll_pwait2, SYS_io_uring_enter, SYS_futex};
 
+IoCounts io_of(int pid, int thread) {
+  IoCounts counts;
+  std::string name;
+  std::istringstream(procfs::read(pid, fmt::format("task/{}/io", thread))) >> name >>
+      counts.bytes_in >> name >> counts.bytes_out >> name >> counts.reads;
+  return counts;
+}
+
 }  // namespace
 
-MainThread::MainThread(int pid) : pid_(pid) { take_cpu_seconds(); }
+MainThread::MainThread(int pid) : pid_(pid), network_threads_{pid} {
+  take_cpu_seconds();
+  for (const int thread : procfs::numbered_entries(procfs::path(pid, "task")))
+    if (procfs::read(pid, fmt::format("task/{}/comm", thread)).starts_with("io_thd"))
+      network_threads_.push_back(thread);
+}
+
+IoCounts MainThread::io_counts() const {
+  IoCounts counts;
+  for (const int thread : network_threads_) counts.add(io_of(pid_, thread));
+  return counts;
+}
 
 std::string MainThread::read(const char* file) const {
   return procfs::read(pid_, fmt::format("task/{}/{}", pid_, file));
@@ -46,11 +66,8 @@ double MainThread::take_cpu_seconds() {
 }
 
 bool MainThread::is_stuck() {
-  const std::string io = read("io");
-  const std::size_t field = io.find("syscr:");
-  if (field == std::string::npos) return false;
-  const std::string reads = io.substr(field, io.find('\n', field) - field);
-  if (std::exchange(reads_, reads) != reads) return false;
+  const double reads = io_of(pid_, pid_).reads;
+  if (std::exchange(reads_, reads) != reads || reads == 0) return false;
 
   const std::string stat = read("stat");
   if (stat.find(") T ") != std::string::npos || stat.find(") t ") != std::string::npos) return true;

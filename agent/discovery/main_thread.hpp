@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
+
+#include "model/io_counts.hpp"
 
 namespace hotkeyd {
 
@@ -18,12 +21,17 @@ class MainThread {
   // long command, in SAVE or stopped does not.
   bool is_stuck();
 
+  // Its own and those of the I/O threads. The process's own account would not do: when a child that
+  // has saved the data exits, all that it wrote is added there.
+  [[nodiscard]] IoCounts io_counts() const;
+
  private:
   [[nodiscard]] std::string read(const char* file) const;
 
   int pid_;
+  std::vector<int> network_threads_;
   double cpu_seconds_ = 0;
-  std::string reads_;
+  double reads_ = 0;
 };
 
 }  // namespace hotkeyd

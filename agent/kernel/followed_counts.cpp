@@ -23,17 +23,22 @@ void FollowedCounts::count_down(std::size_t counter) {
   if (count(counter) > 0) add(counter, -1);
 }
 
-bool FollowedCounts::look() {
+void FollowedCounts::clear_orphans(const std::bitset<HK_FOLLOWED_COUNTERS>& in_use) {
+  for (std::size_t counter = 0; counter < HK_FOLLOWED_COUNTERS; ++counter)
+    if (stuck_[counter] && !in_use[counter]) add(counter, -count(counter));
+}
+
+bool FollowedCounts::check() {
   for (std::size_t counter = 0; counter < HK_FOLLOWED_COUNTERS; ++counter) {
     // A hook that took an entry over just as the agent removed it has counted down as well.
     if (count(counter) == kMinusOne) add(counter, 1);
     if (count(counter) == 0) seen_at_zero_.set(counter);
   }
-  if (++looks_ < kLooksPerRound) return false;
-  looks_ = 0;
-  const std::size_t stuck = (~std::exchange(seen_at_zero_, {})).count();
+  if (++checks_ < kChecksPerRound) return false;
+  checks_ = 0;
+  stuck_ = ~std::exchange(seen_at_zero_, {});
   if (rounds_to_wait_ > 0) --rounds_to_wait_;
-  if (rounds_to_wait_ > 0 || stuck <= kStuckTolerated) return false;
+  if (rounds_to_wait_ > 0 || stuck_.count() <= kStuckTolerated) return false;
   rounds_to_wait_ = kRoundsPerSearch;
   return true;
 }

@@ -14,7 +14,7 @@ namespace hotkeyd {
 // other socket that shares the count would then pay for a map lookup in each call.
 class FollowedCounts {
  public:
-  static constexpr int kLooksPerRound = 10;
+  static constexpr int kChecksPerRound = 10;
   // Blocked clients hold their counts up too, so a search may well find nothing.
   static constexpr int kRoundsPerSearch = 12;
   static constexpr std::size_t kStuckTolerated = HK_FOLLOWED_COUNTERS / 256;
@@ -24,8 +24,11 @@ class FollowedCounts {
 
   // Returns whether so many counts stayed up for a whole round that closed sockets are worth a
   // search.
-  bool look();
+  bool check();
   void count_down(std::size_t counter);
+  // Clears those that stayed up for the last round, though no connection is in them. That happens
+  // when the map is full and evicts a connection in mid-run.
+  void clear_orphans(const std::bitset<HK_FOLLOWED_COUNTERS>& in_use);
 
  private:
   [[nodiscard]] std::uint8_t count(std::size_t counter) const;
@@ -33,7 +36,8 @@ class FollowedCounts {
 
   Words words_;
   std::bitset<HK_FOLLOWED_COUNTERS> seen_at_zero_;  // in this round
-  int looks_ = 0;
+  std::bitset<HK_FOLLOWED_COUNTERS> stuck_;         // in the last
+  int checks_ = 0;
   int rounds_to_wait_ = 0;
 };
 

@@ -5,11 +5,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
 #include <ranges>
 #include <string>
+#include <utility>
 
 #include "base/failure.hpp"
 #include "base/log.hpp"
@@ -89,6 +92,7 @@ Probes::Probes(const Wanted& wanted) : hook_(wanted.hook), object_(nullptr, hotk
   object_.reset(hotkeyd_bpf__open());
   if (!object_) fail("open", errno);
   object_->rodata->command_table = CommandCatalog::instance().table();
+  object_->rodata->counts_entries = wanted.counts_entries;
   constexpr int kSmallestKernelStack = 16 << 10;
   object_->rodata->kernel_stack_bytes = std::max(getpagesize(), kSmallestKernelStack);
   const std::chrono::nanoseconds tick = scheduler_tick();
@@ -171,17 +175,49 @@ std::vector<int> Probes::take_arrivals() {
   return pids;
 }
 
-std::vector<Uprobe> Probes::attach_to_tls(int pid, const std::string& library) const {
-  const auto attach = [&](const bpf_program* program, const char* function, bool at_return) {
-    return attach_uprobe(uprobe_kind_, program, {pid, library, function, at_return});
+std::vector<Uprobe> Probes::attach_to_tls(int pid, const TlsFunctions& functions) const {
+  const auto attach = [&](const bpf_program* program, std::uint64_t offset, bool at_return) {
+    return attach_uprobe(uprobe_kind_, program, {pid, functions.library, offset, at_return});
   };
-  return {attach(object_->progs.on_tls_read, "SSL_read", false),
-          attach(object_->progs.on_tls_write, "SSL_write", false),
-          attach(object_->progs.on_tls_return, "SSL_read", true),
-          attach(object_->progs.on_tls_return, "SSL_write", true)};
+  return {attach(object_->progs.on_tls_read, functions.read_offset, false),
+          attach(object_->progs.on_tls_write, functions.write_offset, false),
+          attach(object_->progs.on_tls_return, functions.read_offset, true),
+          attach(object_->progs.on_tls_return, functions.write_offset, true)};
 }
 
 int Probes::ring_descriptor() const { return bpf_map__fd(object_->maps.ring); }
+
+void Probes::set_attached(bool attached) {
+  auto& links = object_->links;
+  const auto& programs = object_->progs;
+  for (const auto& [link, program] : {std::pair(&links.on_socket_read, programs.on_socket_read),
+                                      {&links.on_socket_write, programs.on_socket_write},
+                                      {&links.on_system_call, programs.on_system_call}}) {
+    if (!attached) bpf_link__destroy(std::exchange(*link, nullptr));
+    if (!attached || *link || !bpf_program__autoload(program)) continue;
+    *link = bpf_program__attach(program);
+    if (!*link) log::warning(fmt::format("cannot attach the hook again: {}", strerror(errno)));
+  }
+}
+
+bool Probes::is_attached() const {
+  const auto& links = object_->links;
+  return links.on_system_call || (links.on_socket_read && links.on_socket_write);
+}
+
+Probes::Entries Probes::take_entries() {
+  Entries entries;
+  for (std::size_t i = 0; i < entries_seen_.size(); ++i) {
+    const std::uint64_t now =
+        std::atomic_ref(object_->bss->entry_counts[i].entries).load(std::memory_order_relaxed);
+    // Threads that share a count can set it back a little.
+    const auto more = static_cast<double>(
+        std::max<std::int64_t>(now - std::exchange(entries_seen_.at(i), now), 0));
+    entries.all += more;
+    entries.busiest = std::max(entries.busiest, more);
+  }
+  return entries;
+}
 
 void Probes::detach() { hotkeyd_bpf__detach(object_.get()); }
 

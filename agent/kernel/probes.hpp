@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -25,8 +26,19 @@ class Probes {
     Hook hook = Hook::automatic;
     bool tls = false;
     bool arrivals = false;
+    bool counts_entries = false;
   };
 
+  // Into the socket or system call hook.
+  struct Entries {
+    double all = 0;
+    double busiest = 0;  // of one thread, or of a few that share a count
+  };
+  struct TlsFunctions {
+    std::string library;
+    std::uint64_t read_offset = 0;
+    std::uint64_t write_offset = 0;
+  };
   struct Connection {
     std::uint64_t id;
     hk_connection_head head;
@@ -52,14 +64,22 @@ class Probes {
   // Removes what the maps hold about the connections of these processes.
   void forget_connections_of(const std::set<int>& pids);
   std::vector<int> take_arrivals();
-  // Any thread may call this. Throws Failure.
-  [[nodiscard]] std::vector<Uprobe> attach_to_tls(int pid, const std::string& library) const;
+  // Throws Failure.
+  [[nodiscard]] std::vector<Uprobe> attach_to_tls(int pid, const TlsFunctions& functions) const;
 
   [[nodiscard]] int ring_descriptor() const;
+  // Of the socket or system call hook alone. It starts out attached.
+  void set_attached(bool attached);
+  [[nodiscard]] bool is_attached() const;
+  [[nodiscard]] Hook hook() const { return hook_; }
+  // Since the last call.
+  Entries take_entries();
+  // Of all hooks, for good.
   void detach();
 
  private:
   Hook hook_;
+  std::array<std::uint64_t, HK_ENTRY_COUNTS> entries_seen_{};
   double cpu_sample_seconds_ = 0;
   UprobeKind uprobe_kind_ = UprobeKind::perf_event;
   std::unique_ptr<hotkeyd_bpf, void (*)(hotkeyd_bpf*)> object_;

@@ -23,7 +23,7 @@ void prepare_for(UprobeKind kind, bpf_program* program);
 struct UprobeSite {
   int pid = 0;
   std::string library;
-  std::string function;
+  std::uint64_t offset = 0;  // in that file
   bool at_return = false;
 };
 

@@ -51,6 +51,8 @@ struct Vitals {
   double main_thread_seconds = 0;
   double stuck_seconds = 0;  // for how long its main thread has made no progress
   double sample_weight = 1;
+  double pushed_bytes = 0;  // to subscribers
+  double look_seconds = 0;  // that the tick's look stands for, if it had one
 };
 
 }  // namespace hotkeyd

@@ -2,9 +2,20 @@
 
 #include <arpa/inet.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace hotkeyd {
+
+double Blindness::missed_share(double seconds) const {
+  constexpr double kBeyondChance = 0.2;
+  double share = 0;
+  for (const auto bytes : {&IoCounts::bytes_in, &IoCounts::bytes_out}) {
+    const double missed = truth.*bytes - estimate.*bytes;
+    if (missed > kLeastHotTraffic.*bytes * seconds) share = std::max(share, missed / truth.*bytes);
+  }
+  return share >= kBeyondChance ? share : 0;
+}
 
 std::string to_string(const ClientAddress& address) {
   if (address == ClientAddress{}) return "unix";

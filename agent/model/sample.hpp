@@ -8,6 +8,7 @@
 
 #include "base/time.hpp"
 #include "model/cpu_part.hpp"
+#include "model/io_counts.hpp"
 
 // What capture hands to the windows. Views are valid only during the call that passes them.
 namespace hotkeyd {
@@ -41,6 +42,9 @@ struct RequestSample {
   ClientAddress client{};
   std::string_view client_name;  // empty unless it was seen
   std::optional<int> database;
+  double look_weight = 1;  // for the time between looks
+
+  [[nodiscard]] double full_weight() const { return weight * look_weight; }
 };
 
 enum class Outcome : std::uint8_t { unknown, hit, miss, error, redirect };
@@ -78,6 +82,14 @@ struct Blindness {
   std::uint64_t encrypted_bytes = 0;
   double paused_seconds = 0;
   std::uint64_t unparsed_commands = 0;  // at least, in those unparsed bytes
+  double unprobed_seconds = 0;  // for which no look stands, as uprobes could not be afforded
+
+  // Over the time that looks stand for: what the server truly did, and what they make of it.
+  IoCounts truth;
+  IoCounts estimate;
+
+  // The share of either direction's bytes that came between looks and unlike anything in them.
+  [[nodiscard]] double missed_share(double seconds) const;
 };
 
 class SampleSink {

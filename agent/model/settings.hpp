@@ -85,6 +85,10 @@ struct Settings {
   log::Level log_level = log::Level::info;
   Thresholds thresholds;
   std::vector<std::string> pattern_rules;
+
+  [[nodiscard]] std::optional<std::uint32_t> fixed_period() const {
+    return exact ? 1 : sample_every;
+  }
 };
 
 }  // namespace hotkeyd

@@ -57,6 +57,8 @@ struct Coverage {
   double encrypted_bytes = 0;    // of requests
   double paused_seconds = 0;     // in which the agent took no samples: over budget, or suspended
   double unparsed_commands = 0;  // at least
+  double unprobed_seconds = 0;   // that no look stands for, as uprobes could not be afforded
+  double missed_share = 0;       // of the bytes, which came in bursts between looks
   double unseen_share = 0;       // of the requests, by all these causes together
 };
 
@@ -175,6 +177,8 @@ struct Snapshot {
   std::string hook;             // "socket" or "syscall"
   std::vector<ServerView> servers;
   Restraint restraint;
+  double attached_seconds = 0;  // for which the hook has been attached, since the start
+  std::uint64_t looks = 0;
   std::map<std::string, bool> failing;  // for each output in use that can fail
 };
 

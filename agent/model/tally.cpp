@@ -18,7 +18,7 @@ void add_sample(Estimate& estimate, double weight, double amount, float& amount_
 }  // namespace
 
 void Tally::add(const RequestSample& request, const KeySample& key) {
-  const double weight = request.weight;
+  const double weight = request.full_weight();
   has_news_ = true;
   if (std::exchange(draw_, request.draw) != request.draw) drawn_count_ = drawn_bytes_ = 0;
   const double new_bytes_in = request.repeated ? 0 : key.bytes_in;
@@ -37,7 +37,7 @@ void Tally::add(const RequestSample& request, const KeySample& key) {
 }
 
 void Tally::add_reply(const RequestSample& request, const KeySample& key) {
-  const double weight = request.weight;
+  const double weight = request.full_weight();
   const bool lookup = key.outcome == Outcome::hit || key.outcome == Outcome::miss;
   if (lookup) lookups_ += weight;
   if (lookup || !request.command->writes) volume_.reads += weight;

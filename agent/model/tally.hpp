@@ -22,8 +22,8 @@ struct PairingTally {
   double unpaired = 0;
 
   void add(const RequestSample& request) {
-    if (request.pairing == Pairing::paired) paired += request.weight;
-    if (request.pairing == Pairing::unpaired) unpaired += request.weight;
+    if (request.pairing == Pairing::paired) paired += request.full_weight();
+    if (request.pairing == Pairing::unpaired) unpaired += request.full_weight();
   }
   void merge(const PairingTally& other) {
     paired += other.paired;
@@ -61,6 +61,10 @@ class Tally {
            (has_notable_cpu() ? cpu_seconds() / kUsualRequestSeconds : 0);
   }
   [[nodiscard]] Volume volume() const;
+  void add_variance(Measure measure, double variance) {
+    volume_[measure].variance += variance;
+    reported_[measure].variance += variance;
+  }
   // What was added since this was last called, if anything.
   std::optional<Volume> take_news();
 

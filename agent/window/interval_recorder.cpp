@@ -18,7 +18,7 @@ constexpr double kMeasurableSeconds = 0.02;  // of CPU: a handful of samples
 
 void IntervalRecorder::take_request(const RequestSample& request) {
   ServerTally& server = interval_.server;
-  const double weight = request.weight;
+  const double weight = request.full_weight();
   server.pairing.add(request);
   if (!request.command->blocks) owes_replies_ = request.pairing == Pairing::waiting;
   server.bytes_out += weight * request.bytes_out;
@@ -32,7 +32,7 @@ void IntervalRecorder::take_request(const RequestSample& request) {
 }
 
 void IntervalRecorder::take_key(const RequestSample& request, const KeySample& key) {
-  if (!request.repeated) interval_.server.accesses += request.weight;
+  if (!request.repeated) interval_.server.accesses += request.full_weight();
   key_tally(key.captured, key.length).add(request, key);
 }
 
@@ -113,6 +113,7 @@ const Observations& IntervalRecorder::tick(const Vitals& vitals) {
   ServerTally& server = interval_.server;
   server.seconds += vitals.seconds;
   server.cpu_seconds += vitals.cpu_seconds;
+  server.pushed_bytes += vitals.pushed_bytes;
   server.main_thread_seconds += vitals.main_thread_seconds;
   sample_weight_ = std::max(sample_weight_, vitals.sample_weight);
   stood_still_ |= vitals.stuck_seconds >= kStandstillSeconds;
@@ -121,9 +122,13 @@ const Observations& IntervalRecorder::tick(const Vitals& vitals) {
       .seconds = vitals.seconds,
       .accesses = server.accesses - std::exchange(accesses_at_tick_, server.accesses)};
   observations_.subjects.clear();
-  if (observations_.conditions.accesses == 0) return observations_;
-  for (Tally& key : interval_.keys.rows())
-    if (const auto news = key.take_news()) observations_.subjects.push_back({&key, *news});
+  for (Tally& key :
+       observations_.conditions.accesses > 0 ? interval_.keys.rows() : std::span<Tally>()) {
+    const auto news = key.take_news();
+    if (news) observations_.subjects.push_back({&key, *news});
+    if (news && vitals.look_seconds > 0) look_spread_.widen(key, *news, vitals.look_seconds);
+  }
+  if (vitals.look_seconds > 0) look_spread_.end_look();
   return observations_;
 }
 
@@ -143,8 +148,9 @@ const Observations& IntervalRecorder::close() {
       .request_seconds = request_seconds_,
       .sample_weight = sample_weight_,
       .lost_requests = static_cast<double>(blindness.lost_samples),
-      .unread_bytes = static_cast<double>(blindness.unparsed_bytes + blindness.encrypted_bytes),
-      .paused = blindness.paused_seconds > 0,
+      .unread_bytes = static_cast<double>(blindness.unparsed_bytes + blindness.encrypted_bytes) +
+                      (blindness.missed_share(server.seconds) * blindness.truth.bytes_in),
+      .paused = blindness.paused_seconds + blindness.unprobed_seconds > 0,
       .stood_still = stood_still_ || owes_replies_};
 
   const auto keys = interval_.keys.rows();

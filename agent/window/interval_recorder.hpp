@@ -8,6 +8,7 @@
 #include "model/sample.hpp"
 #include "model/settings.hpp"
 #include "window/globs.hpp"
+#include "window/look_spread.hpp"
 #include "window/patterns.hpp"
 #include "window/stall_timer.hpp"
 #include "window/summary.hpp"
@@ -45,6 +46,7 @@ class IntervalRecorder final : public SampleSink {
 
   Patterns patterns_;
   Globs globs_;
+  LookSpread look_spread_;
   StallTimer stall_timer_;
   double request_seconds_ = kUsualRequestSeconds;
   std::size_t intervals_closed_ = 0;

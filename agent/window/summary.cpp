@@ -6,6 +6,9 @@ void ServerTally::add(const Blindness& more) {
   blindness.lost_samples += more.lost_samples;
   blindness.unparsed_bytes += more.unparsed_bytes;
   blindness.unparsed_commands += more.unparsed_commands;
+  blindness.unprobed_seconds += more.unprobed_seconds;
+  blindness.truth.add(more.truth);
+  blindness.estimate.add(more.estimate);
   blindness.encrypted_bytes += more.encrypted_bytes;
   blindness.paused_seconds += more.paused_seconds;
 }
@@ -22,6 +25,7 @@ void ServerTally::merge(const ServerTally& other) {
   accesses += other.accesses;
   bytes_in += other.bytes_in;
   bytes_out += other.bytes_out;
+  pushed_bytes += other.pushed_bytes;
   pairing.merge(other.pairing);
   add(other.blindness);
 }
@@ -34,7 +38,9 @@ Coverage ServerTally::coverage() const {
           .unpaired_replies = pairing.unpaired,
           .encrypted_bytes = static_cast<double>(blindness.encrypted_bytes),
           .paused_seconds = blindness.paused_seconds,
-          .unparsed_commands = static_cast<double>(blindness.unparsed_commands)};
+          .unparsed_commands = static_cast<double>(blindness.unparsed_commands),
+          .unprobed_seconds = blindness.unprobed_seconds,
+          .missed_share = blindness.missed_share(seconds)};
 }
 
 void merge_into(TopTable<Counted>& table, std::span<const Counted> rows) {

@@ -23,6 +23,7 @@ struct ServerTally {
   double accesses = 0;
   double bytes_in = 0;
   double bytes_out = 0;
+  double pushed_bytes = 0;
   PairingTally pairing;
   Blindness blindness;
 

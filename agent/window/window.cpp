@@ -254,7 +254,7 @@ ServerView Window::totals() const {
   view.seconds = server.seconds;
   view.commands = server.commands;
   view.bytes_in = server.bytes_in;
-  view.bytes_out = server.bytes_out * server.pairing.scale();
+  view.bytes_out = (server.bytes_out * server.pairing.scale()) + server.pushed_bytes;
   view.cpu_share = ratio(server.cpu_seconds, server.seconds);
   view.coverage = server.coverage();
   for (std::size_t part = 0; part < view.cpu_parts.size(); ++part)

@@ -2,6 +2,22 @@
 #pragma once
 
 #include "runs/connections.h"
+#include "runs/pushes.h"
+
+/* The verifier allows no multiplying or shifting of a pointer, but its lower half is a plain
+ * number. */
+HK_INLINE __u32 lower_half(__u64 pointer) {
+  __u32 lower = pointer;
+  asm("%0 = %1" : "=w"(lower) : "w"(lower));
+  return lower;
+}
+
+/* A program's arguments lie on its thread's kernel stack, which tells threads apart at no cost. */
+HK_INLINE void count_entry(const __u64* arguments) {
+  enum { STACK_BITS = 14 };
+  if (counts_entries)
+    entry_counts[lower_half((__u64)arguments) >> STACK_BITS & (HK_ENTRY_COUNTS - 1)].entries++;
+}
 
 HK_INLINE bool is_read(int number) { return number == CALL_READ || number == CALL_RECVFROM; }
 HK_INLINE bool is_write(int number) {

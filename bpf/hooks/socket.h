@@ -14,15 +14,14 @@ HK_INLINE struct hk_server* socket_server(void) {
 }
 
 HK_INLINE struct call socket_call(const __u64* arguments) {
-  /* The verifier allows no multiplying of a pointer, but its lower half is a plain number. */
-  __u32 lower = arguments[0];
-  asm("%0 = %1" : "=w"(lower) : "w"(lower));
-  return (struct call){
-      .socket_id = arguments[0], .socket_hash = spread(lower >> 6), .size = size_of(arguments[1])};
+  return (struct call){.socket_id = arguments[0],
+                       .socket_hash = spread(lower_half(arguments[0]) >> 6),
+                       .size = size_of(arguments[1])};
 }
 
 SEC("tp_btf/sock_recv_length")
 int on_socket_read(const __u64* arguments) {
+  count_entry(arguments);
   struct hk_server* server = socket_server();
   if (!server || (arguments[2] & MSG_PEEK)) return 0;
   struct call call = socket_call(arguments);
@@ -38,14 +37,17 @@ int on_socket_read(const __u64* arguments) {
 
 SEC("tp_btf/sock_send_length")
 int on_socket_write(const __u64* arguments) {
+  count_entry(arguments);
   struct call call = socket_call(arguments);
-  if ((int)call.size <= 0 || !may_be_followed(&call)) return 0;
   call.server = socket_server();
-  if (!call.server) return 0;
+  if (!call.server || (int)call.size <= 0) return 0;
+  const bool followed = may_be_followed(&call);
+  if (!followed && !consider_write(&call)) return 0;
 
   const struct pt_regs* registers = current_registers();
   const int number = CALL_NUMBER(registers);
   if (is_write(number)) call.buffer = CALL_BUFFER(registers);
-  take_write(&call, number == CALL_WRITEV);
+  if (!followed || (!take_write(&call, number == CALL_WRITEV) && consider_write(&call)))
+    take_push(&call, number == CALL_WRITEV);
   return 0;
 }

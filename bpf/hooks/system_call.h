@@ -5,6 +5,7 @@
 
 SEC("tp_btf/sys_exit")
 int on_system_call(const __u64* arguments) {
+  count_entry(arguments);
   const struct pt_regs* registers = (const struct pt_regs*)arguments[0];
   const int number = CALL_NUMBER(registers);
   if (!is_read(number) && !is_write(number)) return 0;
@@ -18,7 +19,8 @@ int on_system_call(const __u64* arguments) {
   call.buffer = CALL_BUFFER(registers);
 
   if (is_write(number)) {
-    if (size && may_be_followed(&call)) take_write(&call, number == CALL_WRITEV);
+    const bool taken = size && may_be_followed(&call) && take_write(&call, number == CALL_WRITEV);
+    if (size && !taken && consider_write(&call)) take_push(&call, number == CALL_WRITEV);
   } else if (consider_read(&call, false)) {
     const struct socket_identity identity = socket_of_descriptor(descriptor);
     if (identity.sock) take_read(&call, identity);

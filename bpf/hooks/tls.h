@@ -1,5 +1,4 @@
-/* TLS: uprobes on the server's SSL_read and SSL_write hand the plaintext to the same parsers. The
- * agent attaches them only for a part of the time, and each such time is an epoch. */
+/* TLS: uprobes on the server's SSL_read and SSL_write hand the plaintext to the same parsers. */
 #pragma once
 
 #include "runs/connections.h"
@@ -8,21 +7,26 @@ HK_INLINE void enter_tls_call(__u64 ssl, __u64 buffer, bool writes) {
   const struct hk_server* server = current_server();
   if (!server || !is_reading_tls(server)) return;
   const __u32 thread = bpf_get_current_pid_tgid();
-  const struct tls_call entered = {ssl, buffer, server->tls_epoch, writes};
+  const struct tls_call entered = {ssl, buffer, server->epoch, writes};
   bpf_map_update_elem(&tls_calls, &thread, &entered, BPF_ANY);
 }
 
 HK_INLINE void parse_plaintext(struct call* call, struct connection* connection, bool writes) {
   struct hk_scratch* scratch = begin_parsing(call, connection, LANE_TLS, false);
   if (!scratch) return;
-  if (connection->tls_epoch != call->server->tls_epoch) {
+  if (connection->epoch != call->server->epoch) {
     hk_lose_position(&scratch->stream);
     connection->tls_unread = false;
-    connection->tls_epoch = call->server->tls_epoch;
+    connection->epoch = call->server->epoch;
   }
-  if (!writes) {
-    hk_take_read(scratch, LANE_TLS, 1, connection->tls_unread);
+  /* While a look's last replies are awaited, the period is 0 and no run begins. */
+  const __u32 weight = call->server->period ? 1 : 0;
+  if (!writes && (weight || hk_needs_next_read(&scratch->stream, 1))) {
+    hk_take_read(scratch, LANE_TLS, weight, connection->tls_unread);
     connection->tls_unread = false;
+  } else if (!writes) {
+    hk_lose_position(&scratch->stream);
+    hk_begin_call(scratch, 0);
   } else if (hk_needs_next_write(&scratch->stream)) {
     hk_take_write(scratch, LANE_TLS);
   } else {
@@ -55,7 +59,7 @@ HK_INLINE void leave_tls_call(int result) {
   if (*(const volatile __u32*)&scratch->users == 1) {
     parse_plaintext(&call, connection, entered.writes);
   } else {
-    connection->tls_epoch = 0;
+    connection->epoch = 0;
     if (!entered.writes) add_to(&call.server->counters.unparsed_bytes, call.size);
   }
   __sync_fetch_and_add(&scratch->users, -1);

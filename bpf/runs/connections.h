@@ -7,7 +7,7 @@
 #include "runs/sockets.h"
 
 enum { SHORT_CALL_BYTES = 1024, SHORT_CALLS_PER_TIMED = 4 };
-enum { UNATTENDED_PERIOD = 64, LOSSES_PER_DOUBLING = 1024, CIPHERTEXT_READ_NS = 150 };
+enum { LONGEST_SHORT_CALL_NS = 20000, CIPHERTEXT_READ_NS = 150 };
 
 HK_INLINE void set_followed(const struct call* call, struct connection* connection, bool followed) {
   if (!connection->is_tcp) connection->gaps_seen = *gap_count(call);
@@ -42,17 +42,25 @@ HK_INLINE void add_to(__u64* counter, __u64 amount) {
 }
 
 HK_INLINE void count_losses(struct hk_server* server, const struct hk_losses* losses) {
-  /* An agent that leaves the ring full may be stopped, and cannot raise the period itself. A
-   * server that loses only a few is not the one that fills the ring. */
-  if (losses->commands && (server->flags & HK_SERVER_FOLLOWS_LOAD) &&
-      server->period < UNATTENDED_PERIOD &&
-      server->counters.lost_commands % LOSSES_PER_DOUBLING + losses->commands >=
-          LOSSES_PER_DOUBLING)
-    server->period *= 2;
   add_to(&server->counters.lost_commands, losses->commands);
   add_to(&server->counters.unparsed_bytes, losses->unparsed_bytes);
   add_to(&server->counters.unparsed_commands, losses->unparsed_commands);
   add_to(&server->counters.encrypted_bytes, losses->encrypted_bytes);
+}
+
+/* The fail-safe. The agent plans the period only once a tick, which is too late for a sudden load,
+ * and never while it is stopped. So the hooks sample less as soon as they overspend. */
+HK_INLINE void spend(const struct call* call, __u64 nanoseconds) {
+  enum { STEP = 4, NEXT_STEP_NS = 100000 };
+  struct hk_server* server = call->server;
+  const __u32 period = *(const volatile __u32*)&server->period;
+  add_to(&server->counters.spent_ns, nanoseconds);
+  add_to(&server->counters.full_ns, nanoseconds * period);
+  const __s64 over = (__s64)(server->counters.spent_ns - (call->time_ns >> HK_ALLOWANCE_SHIFT)) -
+                     server->allowance_ns;
+  if (over <= 0 || !period || period > HK_LONGEST_PERIOD / STEP) return;
+  server->period = period * STEP;
+  server->allowance_ns += over + NEXT_STEP_NS;
 }
 
 HK_INLINE void end_parsing(const struct call* call, struct connection* connection,
@@ -63,14 +71,15 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
                hk_needs_next_write(stream) || hk_needs_next_read(stream, call->server->period));
   count_losses(call->server, &scratch->losses);
   if (!(call->server->flags & HK_SERVER_FOLLOWS_LOAD)) return;
-  struct hk_server_counters* counters = &call->server->counters;
   /* Reading the clock is a good part of a short call's cost, so only some are timed. */
   const __u64 began = call->time_ns;
   const bool is_short = call->size < SHORT_CALL_BYTES;
   if (is_short && (began * 0x9E3779B97F4A7C15ULL >> 32) % SHORT_CALLS_PER_TIMED) return;
   const __u64 calls = is_short ? SHORT_CALLS_PER_TIMED : 1;
-  add_to(&counters->spent_ns, (bpf_ktime_get_ns() - began) * calls);
-  if (call->weight) add_to(&counters->reads, calls);
+  __u64 spent = bpf_ktime_get_ns() - began;
+  if (is_short && spent > LONGEST_SHORT_CALL_NS) spent = LONGEST_SHORT_CALL_NS; /* interrupted */
+  spend(call, spent * calls);
+  add_to(&call->server->counters.reads, calls * call->weight);
 }
 
 /* A Unix socket counts no bytes. Its read is the first if the socket is younger than the watch,
@@ -105,6 +114,7 @@ HK_INLINE struct connection* open_connection(const struct call* call,
   if (!connection) return 0;
   connection->head.pid = call->server->pid;
   connection->head.inode = identity.inode;
+  connection->epoch = call->server->epoch;
   describe_socket(connection, identity.sock, call->server);
   if (connection->is_tcp) {
     *at_first_byte = tcp_read_first_bytes(identity.sock, call->size);
@@ -155,20 +165,26 @@ HK_INLINE void tie_session_to_socket(const struct call* call, struct connection*
 }
 
 HK_INLINE void count_ciphertext(const struct call* call) {
-  struct hk_server_counters* counters = &call->server->counters;
-  const __u64 bytes = (__u64)call->size * call->weight;
-  if (is_reading_tls(call->server)) {
-    add_to(&counters->decrypted_bytes, bytes);
-  } else {
-    add_to(&counters->encrypted_bytes, bytes);
-    add_to(&counters->spent_ns, CIPHERTEXT_READ_NS); /* timing it would cost as much again */
-  }
+  if (is_reading_tls(call->server)) return;
+  add_to(&call->server->counters.encrypted_bytes, (__u64)call->size * call->weight);
+  if (call->server->flags & HK_SERVER_FOLLOWS_LOAD)
+    spend(call, CIPHERTEXT_READ_NS); /* timing it would cost as much again */
+}
+
+/* Nothing is known of what a connection did while no hook was attached. */
+HK_INLINE void catch_up(const struct call* call, struct connection* connection) {
+  if (connection->epoch == call->server->epoch) return;
+  connection->epoch = call->server->epoch;
+  connection->tls_unread = false;
+  hk_lose_position(&connection->stream);
+  set_followed(call, connection, false);
 }
 
 HK_INLINE void take_read(const struct call* call, struct socket_identity identity) {
   const __u64 id = call->socket_id;
   struct connection* connection = bpf_map_lookup_elem(&connections, &id);
   const bool same = connection && connection->head.inode == identity.inode;
+  if (same) catch_up(call, connection);
   if (!call->size) {
     if (same && connection->is_client) take_end_of_stream(call, connection);
     return;
@@ -187,10 +203,7 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
   bool at_first_byte = false;
   if (!same) connection = open_connection(call, identity, connection, &at_first_byte);
   if (!connection) return;
-  if (at_first_byte && is_reading_tls(call->server)) {
-    connection->tls_unread = true;
-    connection->tls_epoch = call->server->tls_epoch;
-  }
+  if (at_first_byte && is_reading_tls(call->server)) connection->tls_unread = true;
   tie_session_to_socket(call, connection);
   if (!counts_as_client(connection)) return;
   if (connection->is_tls) {
@@ -204,21 +217,22 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
   /* A handshake holds no requests, and the uprobes will read those that follow it. Under
    * sampling, its first bytes may have gone by unseen. */
   const bool may_be_handshake = connection->tls_unread || call->weight > 1;
-  if (may_be_handshake && is_reading_tls(call->server) && scratch->losses.encrypted_bytes) {
-    scratch->losses.encrypted_bytes = 0;
-    count_ciphertext(call);
-  }
+  if (may_be_handshake && is_reading_tls(call->server)) scratch->losses.encrypted_bytes = 0;
   end_parsing(call, connection, scratch);
 }
 
-/* A read always comes first and has checked the socket's identity. */
-HK_INLINE void take_write(struct call* call, bool vectored) {
+/* A read always comes first and has checked the socket's identity. Returns whether a run took it.
+ */
+HK_INLINE bool take_write(struct call* call, bool vectored) {
   call->time_ns = bpf_ktime_get_ns();
   const __u64 id = call->socket_id;
   struct connection* connection = bpf_map_lookup_elem(&connections, &id);
-  if (!connection || connection->is_tls || !hk_needs_next_write(&connection->stream)) return;
+  if (!connection) return false;
+  catch_up(call, connection);
+  if (connection->is_tls || !hk_needs_next_write(&connection->stream)) return false;
   struct hk_scratch* scratch = begin_parsing(call, connection, LANE_WRITE, vectored);
-  if (!scratch) return;
+  if (!scratch) return false;
   hk_take_write(scratch, LANE_WRITE);
   end_parsing(call, connection, scratch);
+  return true;
 }

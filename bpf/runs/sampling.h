@@ -56,7 +56,7 @@ HK_INLINE const struct tls_call* running_tls_call(const struct hk_server* server
   if (!is_reading_tls(server)) return 0;
   const __u32 thread = bpf_get_current_pid_tgid();
   const struct tls_call* running = bpf_map_lookup_elem(&tls_calls, &thread);
-  return running && running->epoch == server->tls_epoch ? running : 0;
+  return running && running->epoch == server->epoch ? running : 0;
 }
 
 /* Tosses the coin for a read. Returns whether the read needs a closer look. */

@@ -12,6 +12,9 @@ enum {
   HK_COMMAND_BUCKET_BITS = 12,
   HK_COMMAND_PROBES = 2,
   HK_FOLLOWED_COUNTERS = 4096, /* a power of two */
+  HK_ENTRY_COUNTS = 64,        /* a power of two */
+  HK_LONGEST_PERIOD = 65536,
+  HK_ALLOWANCE_SHIFT = 9, /* 0.2% of the time */
   HK_RING_BYTES = 4 << 20,
   HK_MAX_CHUNK_BYTES = 12288, /* with the ring's own header */
 

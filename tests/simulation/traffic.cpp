@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sampling/sampling_control.hpp"
+#include "sampling/sampling_rate.hpp"
 
 namespace hotkeyd::simulation {
 namespace {

@@ -112,6 +112,10 @@ inline constexpr Definition kOverflow{
 inline constexpr Definition kBuild{
     "hotkeyd_build_info", "Always 1; the labels give the version and the kernel hook in use."};
 inline constexpr Definition kServers{"hotkeyd_servers", "Servers that are being watched."};
+inline constexpr Definition kAttached{
+    "hotkeyd_attached_seconds_total",
+    "Time for which the socket or system call hook has been attached."};
+inline constexpr Definition kLooks{"hotkeyd_looks_total", "Times that it was attached for a look."};
 inline constexpr Definition kSlowdown{
     "hotkeyd_sampling_slowdown_ratio",
     "How many times fewer samples the agent takes to stay within its budget."};

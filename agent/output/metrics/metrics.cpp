@@ -27,6 +27,8 @@ class SnapshotCollectable : public prometheus::Collectable {
     const Restraint& restraint = snapshot_->restraint;
     series.add(metric::kServers, {},
                static_cast<double>(std::ranges::count_if(snapshot_->servers, &ServerView::up)));
+    series.add(metric::kAttached, {}, snapshot_->attached_seconds);
+    series.add(metric::kLooks, {}, static_cast<double>(snapshot_->looks));
     series.add(metric::kSlowdown, {}, restraint.slowdown);
     series.add(metric::kPaused, {}, restraint.paused ? 1 : 0);
     series.add(metric::kPauses, {}, static_cast<double>(restraint.pauses));

@@ -168,6 +168,8 @@ std::string json_report(const Snapshot& snapshot, Naming naming) {
   report["taken"] = rfc3339(snapshot.taken);
   report["duration_seconds"] = snapshot.duration_seconds;
   report["hook"] = snapshot.hook;
+  report["attached_seconds"] = snapshot.attached_seconds;
+  report["looks"] = snapshot.looks;
   report["warnings"] = snapshot_warnings(snapshot);
   report["servers"] = array_of(
       snapshot.servers, [&](const ServerView& server) { return server_json(server, naming); });

@@ -14,8 +14,8 @@ class FollowedCountsTest : public testing::Test {
 
   int searches_in(int rounds) {
     int searches = 0;
-    for (int look = 0; look < rounds * FollowedCounts::kLooksPerRound; ++look)
-      searches += counts_.look();
+    for (int look = 0; look < rounds * FollowedCounts::kChecksPerRound; ++look)
+      searches += counts_.check();
     return searches;
   }
 
@@ -32,7 +32,7 @@ TEST_F(FollowedCountsTest, SearchesAtOnceWhenEnoughAreStuckAndThenSeldom) {
 }
 
 TEST_F(FollowedCountsTest, CountsThatComeDownAreNotStuck) {
-  counts_.look();
+  counts_.check();
   raise(words_.size());
   EXPECT_EQ(searches_in(1), 0);
 }
@@ -46,7 +46,7 @@ TEST_F(FollowedCountsTest, CountingDownStopsAtZeroAndSparesTheNeighbours) {
 
 TEST_F(FollowedCountsTest, ACountBelowZeroGivesBackWhatItBorrowed) {
   words_[0] = 0x01'00'00'00 - 0x01'00;
-  counts_.look();
+  counts_.check();
   EXPECT_EQ(words_[0], 0x01'00'00'00);
 }
 
