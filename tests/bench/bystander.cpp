@@ -58,39 +58,83 @@ CallCosts time_calls() {
 }
 
 // What the kernel takes to reach any program at all: the floor under a hook's cost.
-CallCosts time_calls_under_empty_program(const std::vector<const char*>& tracepoints) {
-  const std::array<bpf_insn, 2> returns_zero{
+class EmptyProgram {
+ public:
+  explicit EmptyProgram(std::vector<const char*> tracepoints)
+      : tracepoints_(std::move(tracepoints)),
+        program_(checked(bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "empty", "GPL",
+                                       kReturnsZero.data(), kReturnsZero.size(), nullptr),
+                         "loading an empty program")) {}
+  EmptyProgram(const EmptyProgram&) = delete;
+  ~EmptyProgram() { close(program_); }
+
+  void attached_during(const auto& work) const {
+    std::vector<int> links;
+    links.reserve(tracepoints_.size());
+    for (const char* name : tracepoints_)
+      links.push_back(checked(bpf_raw_tracepoint_open(name, program_), name));
+    work();
+    for (const int link : links) close(link);
+  }
+
+ private:
+  static constexpr std::array<bpf_insn, 2> kReturnsZero{
       {{.code = BPF_ALU64 | BPF_MOV | BPF_K}, {.code = BPF_JMP | BPF_EXIT}}};
-  std::vector<int> descriptors{
-      checked(bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "empty", "GPL", returns_zero.data(),
-                            returns_zero.size(), nullptr),
-              "loading an empty program")};
-  for (const char* name : tracepoints)
-    descriptors.push_back(checked(bpf_raw_tracepoint_open(name, descriptors.front()), name));
-  const CallCosts costs = time_calls();
-  for (const int descriptor : descriptors) close(descriptor);
-  return costs;
+
+  std::vector<const char*> tracepoints_;
+  int program_;
+};
+
+// The time that a thread spinning on `core` is interrupted for, while this one does `work`.
+double seconds_lost_on(int core, const auto& work) {
+  Seconds lost{};
+  std::jthread spinner([&](const std::stop_token& stop) {
+    pin_to(core);
+    for (auto last = Clock::now(); !stop.stop_requested();) {
+      const auto now = Clock::now();
+      if (now - last > std::chrono::microseconds(1)) lost += now - last;
+      last = now;
+    }
+  });
+  std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  work();
+  spinner.request_stop();
+  spinner.join();
+  return lost.count();
 }
 
-Seconds measure_row(const Plan& plan, const Server& server, const std::string& hook,
-                    const std::vector<const char*>& tracepoints) {
+// The kernel rewrites its own code to attach and to detach, which interrupts every core.
+Seconds time_stall(const Plan& plan, const EmptyProgram& program) {
+  const auto rest = [] { std::this_thread::sleep_for(std::chrono::milliseconds(10)); };
+  std::vector<double> stalls(kAttachments);
+  for (double& stall : stalls)
+    stall = seconds_lost_on(plan.server_core, [&] { program.attached_during(rest); }) -
+            seconds_lost_on(plan.server_core, rest);
+  return Seconds(median(stalls));
+}
+
+HookCost measure_row(const Plan& plan, const Server& server, const std::string& hook,
+                     const std::vector<const char*>& tracepoints) {
+  const EmptyProgram empty(tracepoints);
   AddedCosts hooked, floor;
   std::vector<double> start;
   for (int count = 0; count < kAttachments; ++count) {
     const CallCosts alone = time_calls();
-    floor.add(alone, time_calls_under_empty_program(tracepoints));
-    Agent agent(plan.agent_program, {"--hook", hook}, server);
+    empty.attached_during([&] { floor.add(alone, time_calls()); });
+    Agent agent(plan.agent_program, {"--hook", hook, "--exact"}, server);  // so it stays attached
     start.push_back(agent.start_time().count());
     const CallCosts watched = time_calls();
     agent.stop();
     hooked.add(time_calls(), watched);
   }
+  const Seconds stall = time_stall(plan, empty);
   const Agent agent(plan.agent_program, {"--hook", hook}, server);
   const double idle = agent.cpu_share_during([] { std::this_thread::sleep_for(kIdle); });
-  fmt::print("| {} | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.2f} s | {:.2f}% |\n", hook,
-             median(hooked.socket), median(floor.socket), median(hooked.other), median(floor.other),
-             median(start), 100 * idle);
-  return Seconds(median(hooked.socket) / 1e9);
+  fmt::print(
+      "| {} | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.0f} ns | {:.0f} µs | {:.2f} s | {:.2f}% |\n",
+      hook, median(hooked.socket), median(floor.socket), median(hooked.other), median(floor.other),
+      1e6 * stall.count(), median(start), 100 * idle);
+  return {Seconds(median(hooked.socket) / 1e9), stall};
 }
 
 }  // namespace
@@ -100,7 +144,8 @@ EntryCosts measure_bystander(const Plan& plan) {
       "\n## A process that is not watched, and an idle server\n\n"
       "Medians of {} starts.\n\n"
       "| Hook | Each socket call | An empty program | Each other call | An empty program "
-      "| Start to `watching` | Agent CPU, idle |\n|---|--:|--:|--:|--:|--:|--:|\n",
+      "| A look's stall | Start to `watching` | Agent CPU, idle "
+      "|\n|---|--:|--:|--:|--:|--:|--:|--:|\n",
       kAttachments);
   const Server server(plan.redis_program, {.most_keys = 1}, plan.server_core);
   return {{"socket", measure_row(plan, server, "socket", {"sock_recv_length", "sock_send_length"})},

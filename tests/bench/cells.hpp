@@ -7,15 +7,21 @@
 
 namespace hotkeyd::bench {
 
+enum class Rhythm : std::uint8_t {
+  steady,
+  bursty,     // clients work and rest by turns
+  onset,      // only the first second of load on an idle server is measured, many times over
+  neighbour,  // the watched server is idle, and the cost is its twin's
+};
+
 // One row of the grid: a load, and how hotkeyd is run on it.
 struct Cell {
   std::string name;
   Workload workload;
   std::vector<std::string> agent_options;
+  Rhythm rhythm = Rhythm::steady;
 
-  // The cost of --tls comes and goes, which takes a longer run and another estimate.
-  bool costs_in_bursts() const { return workload.transport == Transport::tls && !is_plain(); }
-  bool is_plain() const { return agent_options.empty(); }
+  bool is_plain() const { return agent_options.empty() && rhythm == Rhythm::steady; }
 };
 
 // Each departs from GET of 64 bytes over 50 connections in the ways that its name says.

@@ -20,8 +20,12 @@ struct Plan {
   Seconds measure;  // for each cell of the grid
 };
 
-// What a hook adds to each socket call of any process, by the hook's name.
-using EntryCosts = std::map<std::string, Seconds>;
+// What a hook costs any process.
+struct HookCost {
+  Seconds entry;  // for each socket call
+  Seconds stall;  // of another core, for one attach and detach
+};
+using EntryCosts = std::map<std::string, HookCost>;  // by the hook's name
 
 // Each prints one Markdown table, a row at a time.
 
@@ -29,7 +33,7 @@ using EntryCosts = std::map<std::string, Seconds>;
 EntryCosts measure_bystander(const Plan& plan);
 
 // The watched server's extra CPU per command, against an identical server on the same core. Both
-// pay for the hook's entry, so that is added from `entry_costs`.
+// pay for the hook's entries and stalls, so those are added from `entry_costs`.
 void measure_grid(const Plan& plan, const EntryCosts& entry_costs);
 
 // How long `redis-cli --hotkeys` takes on a busy server, and what it finds, beside hotkeyd.

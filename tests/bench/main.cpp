@@ -83,7 +83,8 @@ void run(const Options& options) {
   fmt::print("Linux {}, {} cores, {}.\n", system.release, cores.size(), options.redis);
 
   const auto wanted = [&](const char* table) { return std::ranges::count(options.tables, table); };
-  const EntryCosts entry_costs = wanted("bystander") ? measure_bystander(plan) : EntryCosts();
+  const EntryCosts entry_costs =
+      wanted("bystander") || wanted("grid") ? measure_bystander(plan) : EntryCosts();
   if (wanted("grid")) measure_grid(plan, entry_costs);
   if (wanted("scan")) measure_scan(plan);
 }

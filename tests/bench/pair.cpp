@@ -17,12 +17,6 @@ double median_of(const Rounds& rounds, double (*figure)(const Round&)) {
   return median(figures);
 }
 
-double median_of_ratios(const Rounds& rounds) {
-  return median_of(rounds, [](const Round& round) {
-    return round.watched.per_command() / round.twin.per_command();
-  });
-}
-
 double ratio_of_sums(const Rounds& rounds) {
   const auto per_command = [&](Cost Round::* side) {
     Cost sum;
@@ -52,11 +46,8 @@ Rounds Pair::alternate(Seconds length) {
 // work for that one and gone to sleep, which makes its CPU clock exact.
 Cost Pair::Side::burst() {
   const Seconds before = std::exchange(cpu_time, server.process().cpu_time());
-  const Cost cost{(cpu_time - before).count(), static_cast<double>(commands),
-                  (cpu_time - before) / length};
-  const auto started = Clock::now();
+  const Cost cost{(cpu_time - before).count(), static_cast<double>(commands)};
   commands = load.run(kBurst);
-  length = Clock::now() - started;
   return cost;
 }
 

@@ -11,7 +11,6 @@ namespace hotkeyd::bench {
 struct Cost {
   double cpu_seconds = 0;
   double commands = 0;
-  double busy = 0;  // the CPU time over the length of the burst
 
   double per_command() const { return cpu_seconds / commands; }
 };
@@ -24,10 +23,8 @@ using Rounds = std::vector<Round>;
 
 double median_of(const Rounds& rounds, double (*figure)(const Round&));
 
-// Two estimates of the watched server's CPU per command over its twin's. The median shrugs off
-// noise, but would also hide a cost that falls on only a few rounds.
-using Estimator = double (*)(const Rounds&);
-double median_of_ratios(const Rounds& rounds);
+// The watched server's CPU per command over its twin's. A median would hide a cost that falls on
+// only a few rounds, as that of looks does.
 double ratio_of_sums(const Rounds& rounds);
 
 class Pair {
@@ -48,7 +45,6 @@ class Pair {
     const Server& server;
     Load load;
     Seconds cpu_time{};
-    Seconds length{1};
     std::uint64_t commands = 1;
   };
 

@@ -85,6 +85,9 @@ AgentReport Agent::stop() {
   const auto report = nlohmann::json::parse(report_.text());
   const auto& server = report.at("servers").at(0);
   result.hook = report.at("hook");
+  result.attached_seconds = report.at("attached_seconds");
+  result.looks = report.at("looks");
+  result.seconds = report.at("duration_seconds");
   result.sample_ratio = server.at("coverage").at("sample_ratio");
   result.unseen_ratio = server.at("coverage").at("unseen_ratio");
   for (const auto& row : server.at("keys")) result.counts[row.at("key")] = row.at("count");

@@ -11,9 +11,12 @@ namespace hotkeyd::bench {
 
 struct AgentReport {
   std::string hook;
+  double seconds = 0;
   double peak_resident_mebibytes = 0;
   double sample_ratio = 0;
   double unseen_ratio = 0;
+  double attached_seconds = 0;
+  double looks = 0;
   std::map<std::string, double> counts;
 
   double count_of(const std::string& key) const;
