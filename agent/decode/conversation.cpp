@@ -119,14 +119,16 @@ void Conversation::give_up(const Context& context) {
   counted_ = 0;
 }
 
-std::uint64_t Conversation::discard() {
-  std::uint64_t bytes = 0;
-  for (const Backlog::Request& request : uncounted())
-    bytes += std::uint64_t{request.record.bytes} * request.record.weight;
+Blindness Conversation::discard() {
+  Blindness dropped;
+  for (const Backlog::Request& request : uncounted()) {
+    dropped.unparsed_bytes += std::uint64_t{request.record.bytes} * request.record.weight;
+    dropped.unparsed_commands += request.record.weight;
+  }
   backlog_.clear();
   queued_.clear();
   counted_ = 0;
-  return bytes;
+  return dropped;
 }
 
 void Conversation::report(const Context& context, const Backlog& backlog,

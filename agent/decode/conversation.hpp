@@ -42,8 +42,8 @@ class Conversation {
   void count_early(const Context& context);
   // Counts the whole requests as unpaired.
   void give_up(const Context& context);
-  // Drops everything uncounted, and returns its size on the wire, scaled for sampling.
-  std::uint64_t discard();
+  // Drops everything uncounted, and returns how much that was, scaled for sampling.
+  Blindness discard();
   // Gives back the memory of what was dropped.
   void shrink() {
     Conversation tight(*this);

@@ -95,8 +95,8 @@ void Decoder::give_up(Connection& connection) {
 }
 
 void Decoder::discard(Connection& connection) {
-  if (const std::uint64_t bytes = connection.conversation->discard())
-    sink_.take_blindness(connection.client.pid, {.unparsed_bytes = bytes});
+  const Blindness dropped = connection.conversation->discard();
+  if (dropped.unparsed_bytes != 0) sink_.take_blindness(connection.client.pid, dropped);
 }
 
 // What follows does not continue what came before, and may follow an unseen SELECT.
