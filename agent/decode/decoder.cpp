@@ -83,7 +83,7 @@ Conversation::Context Decoder::context_of(Connection& connection) {
 // Requests found after a gap are believed once the server answers, or if it is not meant to yet.
 bool Decoder::believes(const Connection& connection) {
   const auto waiting = connection.conversation->waiting();
-  return connection.believed || std::ranges::any_of(waiting, blocks) ||
+  return connection.believed || (connection.aligned && std::ranges::any_of(waiting, blocks)) ||
          std::ranges::all_of(waiting, is_silent);
 }
 

@@ -5,9 +5,9 @@
 
 #define HK_UNKNOWN_COUNT 0xFFFFFFFFU
 
-/* A run may start at a read's first byte. In a long read it may also start at the first request
- * within HK_ENTRY_REACH bytes, so that a stream whose reads never line up can be sampled too. */
-enum { HK_LONG_READ = 4096, HK_ENTRY_REACH = 512 };
+/* A run starts at the first request that begins in a read, if that is within this many bytes. The
+ * server ends a read with any value of 32 KiB or more, so searching further would find little. */
+enum { HK_ENTRY_REACH = 33 << 10 };
 
 /* Returns 0 for a name that is not on the allow-list. */
 HK_INLINE __u32 hk_find_command(const struct hk_word* name) {
@@ -33,14 +33,13 @@ HK_INLINE __u32 hk_thin(struct hk_scratch* scratch, __u32 weight) {
   return hk_one_in(scratch->thinning, scratch->random) ? weight * scratch->thinning : 0;
 }
 
-/* Each place where a run could start decides afresh whether the requests from there on are in the
- * sample. So every request has exactly one chance, wherever it lies and however large it is. */
+/* A request takes the coin of the read in which it begins, or of the run that leads to it if no run
+ * could start in that read. So it has exactly one chance, wherever it lies and however large. */
 HK_INLINE void hk_begin_request(struct hk_scratch* scratch) {
   struct hk_request* request = &scratch->stream.request;
   if (!scratch->entry_passed) {
     const __u32 offset = scratch->input.size - hk_unread(&scratch->input);
-    if (offset == 0 || (scratch->input.size >= HK_LONG_READ && offset < HK_ENTRY_REACH))
-      request->weight = scratch->read_weight;
+    if (offset < HK_ENTRY_REACH) request->weight = scratch->read_weight;
     scratch->entry_passed = true;
   }
   request->kept_weight = hk_thin(scratch, request->weight);
@@ -137,7 +136,13 @@ HK_GLOBAL int hk_take_keyword(__u32 lane, __u64 word) {
   struct hk_scratch* scratch = hk_scratch_of(lane);
   if (!scratch) return 0;
   struct hk_request* request = &scratch->stream.request;
-  const __u32 distance = hk_follow_grammar(request, word, request->length);
+  const __u32 length = request->length;
+  if (request->syntax.grammar == HK_GRAMMAR_CLUSTER && HK_IS("syncslots") &&
+      scratch->stream.reply_mode == HK_REPLIES_ON) {
+    scratch->stream.imports_slots = true;
+    request->weight = scratch->read_weight = 0; /* for the rest of this read */
+  }
+  const __u32 distance = hk_follow_grammar(request, word, length);
   request->next_keyword = distance ? request->index + distance : 0;
   return 0;
 }
@@ -187,6 +192,7 @@ HK_INLINE void hk_end_request(struct hk_scratch* scratch) {
                       stream->reply_mode == HK_REPLIES_SKIP_NEXT;
   stream->reply_mode = request->reply_mode;
   if (!silent) stream->replies_due++;
+  stream->request_ended = true;
   if (request->syntax.flags & HK_COMMAND_ELEMENTWISE) stream->wants_elements = true;
   hk_emit_command(&scratch->output, (struct hk_command_record){
                                         .flags = request->flags | (silent ? HK_REQUEST_SILENT : 0),

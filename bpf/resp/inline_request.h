@@ -4,6 +4,27 @@
 
 #include "arguments.h"
 
+/* Any text passes for an inline command, that of a value too. So after a gap every line has to
+ * begin with a known command. And until the server has answered this many lines of the connection,
+ * they are on trial: they count as unparsed, and none of their words leaves the kernel. */
+enum { HK_LINES_OF_PROOF = 4 };
+
+HK_INLINE bool hk_speaks_inline(const struct hk_stream* stream) {
+  return stream->answered_lines >= HK_LINES_OF_PROOF;
+}
+
+HK_INLINE void hk_begin_line(struct hk_stream* stream) {
+  struct hk_request* request = &stream->request;
+  request->phase = HK_IN_LINE;
+  request->quoting = HK_BETWEEN_WORDS;
+  request->arguments = HK_UNKNOWN_COUNT;
+  request->on_trial = false;
+  if (stream->position == HK_POSITION_KNOWN) return;
+  stream->needs_exact_replies = true;
+  request->on_trial = !hk_speaks_inline(stream);
+  if (request->on_trial) request->kept_weight = 0;
+}
+
 HK_INLINE bool hk_ends_word(__u8 byte) { return byte == ' ' || byte == '\t' || byte == '\r'; }
 HK_INLINE bool hk_is_space(__u8 byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 
@@ -50,6 +71,7 @@ HK_GLOBAL int hk_end_inline_word(__u32 lane) {
   else if (hk_at_key(request))
     hk_end_key(scratch, (const __u8*)request->inline_word.part,
                hk_min(request->left, HK_INLINE_PIECE));
+  if (request->on_trial) request->flags = 0;
   request->index++;
   request->quoting = HK_BETWEEN_WORDS;
   return 0;
@@ -63,15 +85,32 @@ HK_INLINE void hk_disown_surplus_keys(struct hk_request* request) {
     request->keys = hk_min(request->keys, request->syntax.first_key);
 }
 
-HK_INLINE int hk_end_line(struct hk_scratch* scratch, __u32 lane) {
-  struct hk_request* request = &scratch->stream.request;
+HK_INLINE bool hk_is_stray_text(const struct hk_stream* stream) {
+  return stream->request.index && !stream->request.command && stream->position != HK_POSITION_KNOWN;
+}
+
+HK_GLOBAL int hk_end_line(__u32 lane) {
+  struct hk_scratch* scratch = hk_scratch_of(lane);
+  if (!scratch) return HK_MALFORMED;
+  struct hk_stream* stream = &scratch->stream;
+  struct hk_request* request = &stream->request;
   if (request->quoting > HK_UNQUOTED) return HK_MALFORMED;
   if (request->quoting == HK_UNQUOTED) hk_end_inline_word(lane);
+  if (hk_is_stray_text(stream)) return HK_MALFORMED;
   request->phase = HK_BETWEEN_REQUESTS;
-  if (!request->index) return HK_CONTINUE;
+  /* A blank line is also what the end of a value looks like. */
+  if (!request->index) return request->on_trial ? HK_MALFORMED : HK_CONTINUE;
   hk_disown_surplus_keys(request);
+  if (request->on_trial) {
+    request->command = 0;
+    hk_count_unparsed(scratch, request->bytes, request->weight);
+  } else {
+    stream->answered_lines = HK_LINES_OF_PROOF;
+  }
+  const __u32 due = stream->replies_due;
   hk_end_request(scratch);
-  scratch->stream.speaks_inline = true;
+  if (request->on_trial && stream->lines_on_trial < HK_LINES_OF_PROOF)
+    stream->lines_on_trial += stream->replies_due - due;
   return HK_CONTINUE;
 }
 
@@ -104,9 +143,10 @@ HK_GLOBAL int hk_inline_step(__u32 lane) {
   input->at += size;
   request->bytes += size;
 
-  if (raw == '\n') return hk_end_line(scratch, lane);
+  if (raw == '\n') return hk_end_line(lane);
   if (request->quoting == HK_BETWEEN_WORDS) {
     if (hk_is_space(raw)) return HK_CONTINUE;
+    if (hk_is_stray_text(&scratch->stream)) return HK_MALFORMED;
     request->quoting = HK_UNQUOTED;
     request->length = request->left = 0;
   }

@@ -36,6 +36,13 @@ HK_INLINE void hk_open_input(struct hk_input* input, __u64 address, __u32 size, 
   input->at = input->end = 0;
 }
 
+/* Goes to any offset of a read, with an empty window. */
+HK_INLINE void hk_seek(struct hk_input* input, __u32 offset) {
+  input->address = input->next_segment + offset;
+  input->segment_left = input->left = input->size - offset;
+  input->at = input->end = 0;
+}
+
 HK_INLINE void hk_load_word(struct hk_word* word, const __u8* bytes) {
   word->part[0] = hk_load(bytes);
   word->part[1] = hk_load(bytes + 8);

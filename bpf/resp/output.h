@@ -10,6 +10,12 @@ enum {
 
 HK_INLINE void hk_discard_records(struct hk_output* output) { output->size = output->commands = 0; }
 
+/* For bytes that hold at least one request. */
+HK_INLINE void hk_count_unparsed(struct hk_scratch* scratch, __u64 bytes, __u32 weight) {
+  scratch->losses.unparsed_bytes += bytes * weight;
+  scratch->losses.unparsed_commands += weight;
+}
+
 HK_INLINE void hk_send_records(struct hk_scratch* scratch) {
   struct hk_output* output = &scratch->output;
   output->chunk.sequence = scratch->stream.sequence++;

@@ -19,11 +19,7 @@ HK_INLINE int hk_read_first_byte(struct hk_scratch* scratch) {
     request->phase = HK_AT_COUNT;
     return HK_NEXT_PHASE;
   }
-  /* Any text passes for an inline command, that of a value too. */
-  if (scratch->stream.position != HK_POSITION_KNOWN) return HK_MALFORMED;
-  request->phase = HK_IN_LINE;
-  request->quoting = HK_BETWEEN_WORDS;
-  request->arguments = HK_UNKNOWN_COUNT;
+  hk_begin_line(&scratch->stream);
   return HK_CONTINUE;
 }
 

@@ -61,6 +61,7 @@ struct hk_request {
   __u8 flags;      /* enum hk_request_flag */
   __u8 reply_mode; /* in force after this request */
   __u8 quoting;
+  bool on_trial; /* a line that may be part of a value, so that nothing of it may leave */
   struct hk_word inline_word;
   struct hk_carry carry;
 };
@@ -97,21 +98,25 @@ struct hk_stream {
   __u16 sequence;
   __u8 position;
   __u8 reply_mode;
-  __u8 unsampled_reads; /* followed only for the sake of replies that are due */
-  __u8 failed_starts;   /* in a row */
-  bool entered_mid_read;
+  __u8 unsampled_reads;     /* followed only for the sake of replies that are due */
+  __u8 failed_starts;       /* in a row */
+  __u8 answered_lines;      /* inline commands that proved real, up to HK_LINES_OF_PROOF */
+  __u8 lines_on_trial;      /* that wait for their replies */
+  bool needs_exact_replies; /* the run began inside a read, or holds inline text */
+  bool entered_on_trial;
+  bool request_ended; /* in this run, so that its replies prove something */
   bool awaiting_replies;
   bool wants_elements;
   bool in_transaction;
-  bool speaks_inline;
   bool encrypted;
   bool cluster_bus;
+  bool imports_slots; /* the peer is a node that hands over its keys */
 };
 
 /* The bytes of one call, seen through a window. Values are jumped over, not copied. */
 struct hk_input {
   __u64 address;      /* of the first byte not yet copied or skipped */
-  __u64 next_segment; /* the next struct iovec of a writev */
+  __u64 next_segment; /* the next struct iovec of a writev; else the call's first byte */
   __u32 segment_left;
   __u32 left; /* beyond the window, over all segments */
   __u32 size;
@@ -143,6 +148,7 @@ struct hk_scratch {
   __u32 thinning;    /* above 1, only one sampled request in so many is kept */
   __u64 random;
   __u32 users;
+  __u32 searched;    /* bytes of this read, for a place to start */
   bool entry_passed; /* a request has begun in this read */
   struct hk_input input;
   struct hk_output output;

@@ -15,6 +15,7 @@ enum hk_grammar {
   HK_GRAMMAR_CLIENT,
   HK_GRAMMAR_CLIENT_REPLY,
   HK_GRAMMAR_HELLO,
+  HK_GRAMMAR_CLUSTER,
 };
 
 enum hk_command_flag {

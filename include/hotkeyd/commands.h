@@ -110,6 +110,7 @@ static const struct hk_command_group hk_command_groups[] = {
   /* Commands that change the connection. */
   {HK_KEYWORDS(HK_GRAMMAR_CLIENT, 1), HK_READS, 0, "client"},
   {HK_KEYWORDS(HK_GRAMMAR_HELLO, 2), HK_READS, 0, "hello"},
+  {HK_KEYWORDS(HK_GRAMMAR_CLUSTER, 1), HK_READS, 0, "cluster"},
   {{1, 1, 1, 0, 0, HK_COMMAND_SELECTS}, HK_READS, 0, "select"},
   {HK_NO_KEY(HK_COMMAND_RESETS), HK_READS, 0, "reset"},
   {HK_NO_KEY(HK_COMMAND_ELEMENTWISE), HK_READS, 0, "exec"},
@@ -122,7 +123,7 @@ static const struct hk_command_group hk_command_groups[] = {
   {HK_NO_KEY(0), HK_READS, 0, "scan", HK_LABEL_MATCH},
   {HK_NO_KEY(0), HK_BLOCKS, 0, "wait waitaof"},
   {HK_NO_KEY(0), HK_READS, 0,
-   "acl asking auth bgrewriteaof bgsave cluster clusterscan command commandlog config dbsize debug "
+   "acl asking auth bgrewriteaof bgsave clusterscan command commandlog config dbsize debug "
    "discard echo failover flushall flushdb function host: hotkeys info lastsave latency "
    "lolwut module monitor multi pfselftest ping post publish pubsub quit randomkey readonly "
    "readwrite replicaof role save script shutdown slaveof slowlog spublish swapdb time "

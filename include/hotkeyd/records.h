@@ -21,7 +21,7 @@ enum hk_chunk_flag {
   HK_CHUNK_UNPAIRED = 1 << 5,       /* the requests that still wait will not be paired */
   HK_CHUNK_MALFORMED = 1 << 6,      /* the run began inside a value */
   HK_CHUNK_CLOSED = 1 << 7,
-  HK_CHUNK_ALIGNED = 1 << 8, /* the run began with a read, and its requests end with this one */
+  HK_CHUNK_ALIGNED = 1 << 8, /* the run is all arrays, began with a read and ends with this one */
 
   /* These come from the tick hook, and hold one struct of cpu.h in place of records. */
   HK_CHUNK_CPU = 1 << 9,

@@ -7,8 +7,6 @@ import pytest
 
 from support.resp import encode
 
-SAMPLED = ("--sample-every", 32)
-
 
 def stream(server, batch, times):
     with socket.create_connection(("127.0.0.1", server.port)) as client:
@@ -44,15 +42,29 @@ def test_large_values_are_not_taken_for_blindness(server, watch):
     assert report.coverage["unparsed_bytes"] < 0.01 * report.coverage["parsed_bytes"]
 
 
-def test_a_stream_whose_reads_never_line_up_is_counted_or_reported(server, watch):
-    agent = watch(server, sampling=("--sample-every", 4))
-    stream(server, encode("SET", "j", b"x" * 21_000) * 50, 600)
+@pytest.mark.parametrize("sampling", [(), ("--sample-every", 8)], ids=["default", "fixed"])
+def test_a_stream_whose_reads_never_line_up(server, watch, sampling):
+    agent = watch(server, sampling=sampling)
+    stream(server, encode("SET", "j", b"x" * 20_000) * 50, 1000)
     report = agent.report()
-    assert report.counts.get("j", 0) > 15_000 or "unparsed" in report.server["warnings"][0]
+    assert report.counts == pytest.approx({"j": 50_000}, rel=0.15)
+    assert report.coverage["unseen_ratio"] < 0.05
 
 
-def test_an_inline_flood_is_reported_as_unparsed(server, watch):
-    agent = watch(server, sampling=SAMPLED)
-    stream(server, b"SET flood some-value\r\n" * 10_000, 100)
-    (warning,) = agent.report().server["warnings"]
-    assert "unparsed" in warning and "--exact" in warning
+@pytest.mark.parametrize("sampling", [(), ("--sample-every", 8)], ids=["default", "fixed"])
+def test_an_inline_flood(server, watch, sampling):
+    agent = watch(server, sampling=sampling)
+    # Cut in the wrong place, this line reads "get some-value".
+    server.run_tool("redis-cli", "--pipe", stdin=b"SET budget some-value\r\n" * 800_000)
+    report = agent.report()
+    assert report.counts.keys() == {"budget"}
+    assert report.coverage["unseen_ratio"] < 0.1
+    if sampling:  # the budget allows too few reads of so short a flood for a close count
+        assert report.counts["budget"] == pytest.approx(800_000, rel=0.4)
+
+
+def test_lines_inside_a_value_are_not_commands(server, watch):
+    agent = watch(server, sampling=("--sample-every", 4))
+    script = b"GET SECRET-IN-VALUE\r\n" * 1000 + b"GET LAST-IN-VALUE"
+    stream(server, encode("SET", "j", script) * 10, 200)
+    assert agent.report().counts.keys() == {"j"}

@@ -37,6 +37,7 @@ void NativeAgent::take_key(const RequestSample& /*request*/, const KeySample& ke
 
 void NativeAgent::take_blindness(int /*pid*/, const Blindness& blindness) {
   unparsed_bytes += blindness.unparsed_bytes;
+  unparsed_commands += blindness.unparsed_commands;
 }
 
 NativeConnection::NativeConnection(NativeAgent& agent) : agent_(agent) {
@@ -49,14 +50,15 @@ NativeConnection::NativeConnection(NativeAgent& agent) : agent_(agent) {
 
 void NativeConnection::read(std::string_view bytes, std::uint32_t weight) {
   if (bytes.empty()) return;
+  // As in the server's buffer, the end of an unfinished request comes before the read.
+  const auto buffer = exact_copy(std::exchange(last_byte_, bytes.back()) + std::string(bytes));
   if (weight != 0) period_ = weight;
   if (weight == 0 && !native_needs_read(&socket_, period_)) {
     skip_read();
     return;
   }
   socket_.header.time_ns = ++agent_.now_ns;
-  native_read(&socket_, exact_copy(bytes).get(), bytes.size(), weight,
-              std::exchange(at_first_byte_, false));
+  native_read(&socket_, &buffer[1], bytes.size(), weight, std::exchange(at_first_byte_, false));
 }
 
 void NativeConnection::skip_read() {

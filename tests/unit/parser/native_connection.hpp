@@ -40,6 +40,7 @@ class NativeAgent : private SampleSink {
   std::uint64_t now_ns = 1;
   std::vector<SeenRequest> requests;
   std::uint64_t unparsed_bytes = 0;
+  std::uint64_t unparsed_commands = 0;
 
  private:
   void take_request(const RequestSample& request) override;
@@ -74,6 +75,7 @@ class NativeConnection {
   NativeAgent& agent_;
   native_socket socket_{};
   std::uint32_t period_ = 1;
+  char last_byte_ = '\n';
   bool at_first_byte_ = true;
 };
 

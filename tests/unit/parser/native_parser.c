@@ -38,6 +38,7 @@ static void end_parsing(struct native_socket* socket) {
   socket->stream = shared_scratch.stream;
   socket->losses.commands += shared_scratch.losses.commands;
   socket->losses.unparsed_bytes += shared_scratch.losses.unparsed_bytes;
+  socket->losses.unparsed_commands += shared_scratch.losses.unparsed_commands;
   socket->losses.encrypted_bytes += shared_scratch.losses.encrypted_bytes;
 }
 
