@@ -21,7 +21,7 @@ HK_INLINE void parse_plaintext(struct call* call, struct connection* connection,
   }
   /* While a look's last replies are awaited, the period is 0 and no run begins. */
   const __u32 weight = call->server->period ? 1 : 0;
-  if (!writes && (weight || hk_needs_next_read(&scratch->stream, 1))) {
+  if (!writes && (weight || hk_needs_next_read(&scratch->stream))) {
     hk_take_read(scratch, LANE_TLS, weight, connection->tls_unread);
     connection->tls_unread = false;
   } else if (!writes) {

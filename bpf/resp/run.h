@@ -58,8 +58,7 @@ HK_INLINE bool hk_inside_sampled_request(const struct hk_stream* stream) {
 }
 
 /* Whether the next read must be parsed even if it is not sampled. */
-HK_INLINE bool hk_needs_next_read(const struct hk_stream* stream, __u32 period) {
-  (void)period;
+HK_INLINE bool hk_needs_next_read(const struct hk_stream* stream) {
   if (stream->position == HK_POSITION_LOST) return false;
   return hk_inside_sampled_request(stream) ||
          ((stream->awaiting_replies || stream->in_transaction) &&

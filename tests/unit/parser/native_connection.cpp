@@ -52,8 +52,7 @@ void NativeConnection::read(std::string_view bytes, std::uint32_t weight) {
   if (bytes.empty()) return;
   // As in the server's buffer, the end of an unfinished request comes before the read.
   const auto buffer = exact_copy(std::exchange(last_byte_, bytes.back()) + std::string(bytes));
-  if (weight != 0) period_ = weight;
-  if (weight == 0 && !native_needs_read(&socket_, period_)) {
+  if (weight == 0 && !native_needs_read(&socket_)) {
     skip_read();
     return;
   }

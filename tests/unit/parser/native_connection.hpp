@@ -74,7 +74,6 @@ class NativeConnection {
 
   NativeAgent& agent_;
   native_socket socket_{};
-  std::uint32_t period_ = 1;
   char last_byte_ = '\n';
   bool at_first_byte_ = true;
 };

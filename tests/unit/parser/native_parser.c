@@ -59,6 +59,6 @@ void native_write(struct native_socket* socket, const void* buffer, __u32 size, 
 
 void native_skip_read(struct native_socket* socket) { hk_lose_position(&socket->stream); }
 
-bool native_needs_read(const struct native_socket* socket, __u32 period) {
-  return hk_needs_next_read(&socket->stream, period);
+bool native_needs_read(const struct native_socket* socket) {
+  return hk_needs_next_read(&socket->stream);
 }

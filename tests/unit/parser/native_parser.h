@@ -22,7 +22,7 @@ void native_read(struct native_socket* socket, const void* bytes, __u32 size, __
 /* If `vectored`, `buffer` is an array of struct iovec. */
 void native_write(struct native_socket* socket, const void* buffer, __u32 size, bool vectored);
 void native_skip_read(struct native_socket* socket);
-bool native_needs_read(const struct native_socket* socket, __u32 period);
+bool native_needs_read(const struct native_socket* socket);
 
 #ifdef __cplusplus
 }
