@@ -41,8 +41,8 @@ std::array<Cause, 5> causes(const ServerView& server) {
        server.uses_io_uring
            ? "cannot be read, because the server uses io_uring; use the server's own tools, or "
              "have it use read and write."
-           : "was unparsed, so its keys are unknown; if clients send inline commands or turn "
-             "replies off, they need --exact, and must connect after the agent starts."},
+           : "was unparsed, so its keys are unknown; if clients turn replies off, they need "
+"--exact, and must connect after the agent starts."},
       {lost,
        "was lost because the agent fell behind, so counts are too low; if that lasts, give the "
        "agent more CPU time, and leave out --exact if it is set."},
@@ -66,8 +66,7 @@ void judge_coverage(ServerView& server) {
   if (server.cpu_sampled_share < kFewTicks)
     server.cpu_warning =
         "CPU is not told by key or command, because the scheduler's tick seldom reaches the "
-        "server, as on a "
-        "nohz_full core or without high-resolution timers; run it on an ordinary core.";
+        "server, as on a nohz_full core or without high-resolution timers; run it on an ordinary core.";
 
   const auto all = causes(server);
   server.coverage.unseen_share = 0;
