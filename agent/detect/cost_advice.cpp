@@ -58,13 +58,17 @@ std::optional<std::string> remedy_in(std::span<const Remedy> table, std::string_
   return std::nullopt;
 }
 
+// With fewer samples of the calls, the cost of one would be off by a third too often.
+constexpr double kFewestCallSamples = 40;
+
 std::string cost_text(const Spell& spell) {
   if (spell.stall_seconds > 0)
     return fmt::format("held the server for {}", format_seconds(spell.stall_seconds));
   const double cpu = spell.rates[kCpu];
   const double requests = spell.rates[kRequests];
   // Where some of a key's requests are cheap, the mean would be no one's cost.
-  const bool one_command = spell.traffic.commands.size() == 1 && requests > 0;
+  const bool one_command = spell.traffic.commands.size() == 1 && requests > 0 &&
+                           spell.traffic.samples >= kFewestCallSamples;
   return fmt::format("takes {} of a core{}", format_percent(cpu),
                      one_command ? fmt::format(", {} a call", format_seconds(cpu / requests)) : "");
 }
@@ -97,7 +101,9 @@ std::string advise_on_cost(const Spell& spell) {
 std::string advise_on_slow_key(const KeyView& key) {
   constexpr double kSlowSeconds = 1e-3;
   constexpr double kFewestSamples = 5;
-  if (key.cpu_samples < kFewestSamples || key.cpu_commands.empty()) return {};
+  if (key.cpu_samples < kFewestSamples || key.cpu_commands.empty() ||
+      key.samples < kFewestCallSamples)
+    return {};
   const auto calls = std::ranges::find(key.commands, key.cpu_commands.front().name, &Part::name);
   if (calls == key.commands.end()) return {};
   const double seconds =
