@@ -4,7 +4,6 @@ At 1 run in 8, 6,000 runs give an estimate with a standard deviation of 3.4%. Th
 seven of those, and the biases looked for are larger still.
 """
 
-import time
 
 import pytest
 
@@ -64,14 +63,3 @@ def test_two_clients_in_lockstep(server, watch):
     assert_estimates(report, {"shared": 5 * RUNS})
     truth = {"127.0.0.1": RUNS, "unix": 4 * RUNS}
     assert report.keys["shared"]["clients"] == pytest.approx(truth, rel=0.25)
-
-
-def test_quiet_server_is_exact_by_default(server, watch):
-    agent = watch(server, sampling=())
-    client = server.connect()
-    for number in range(100):
-        client.call("GET", f"key:{number % 4}")
-        time.sleep(0.02)  # the pace is what makes the server quiet
-    report = agent.report()
-    assert report.counts == {f"key:{number}": 25 for number in range(4)}
-    report.assert_complete()

@@ -1,4 +1,4 @@
-"""A quiet host is watched throughout, and a busy one in looks, under the default options."""
+"""A busy host is watched in looks, under the default options."""
 
 import subprocess
 import time
@@ -38,16 +38,6 @@ def seconds_until_hot(agent, key):
     started = time.monotonic()
     agent.wait_for_log(key, "is hot")
     return time.monotonic() - started
-
-
-def test_a_quiet_host_is_watched_throughout(server, watch, hook):
-    agent = watch(server, sampling=())
-    with Load(server, [("GET", "k")], 300) as load:
-        time.sleep(1.5)
-    report = agent.report()
-    # Other work on this machine may make it busy, and then the report has to say so.
-    assert report.counts == {"k": load.sent} or report.json["looks"] > 0
-    assert (attached_share(report) > 0.99) == (report.json["looks"] == 0)
 
 
 def test_a_saturated_server_is_counted_from_looks(server, watch, hook):

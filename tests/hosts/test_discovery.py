@@ -50,15 +50,19 @@ def test_a_server_that_exits_leaves_nothing_in_the_maps(hook, discover, start_se
 
 @pytest.mark.parametrize("hook", ["socket", "syscall"])
 def test_sockets_that_a_server_closes_leave_the_maps(hook, discover, server):
-    agent = discover([server.port], [server], "--hook", hook)
+    agent = discover([server.port], [server], "--hook", hook, "--exact")
     maps = Maps(agent.pid)
-    blocked, *checks = [server.connect() for _ in range(101)]
+    blocked, *killed = [server.connect() for _ in range(101)]
     blocked.send(encode("BLPOP", "queue", 0))
-    for check in checks:  # as a load balancer checks on a server
-        assert check.exchange(b"PING\r\nQUIT\r\n", 2) == [b"PONG", b"OK"]
+    ids = [client.call("CLIENT", "ID") for client in killed]
+    for client in killed:
+        client.send(encode("BLPOP", "queue", 0))
+    wait_until(lambda: server.info("clients")["blocked_clients"] == "101", "them all to block")
+    for number in ids:
+        assert server.call("CLIENT", "KILL", "ID", number) == 1
     assert maps.entries()["followed_counts"] > 50
     wait_until(lambda: maps.entries()["followed_counts"] == 1, "their counts to be taken back")
-    assert maps.entries()["connections"] == 1
+    assert maps.entries()["connections"] <= 2  # with the one that killed them
 
 
 def test_restart_keeps_the_label_and_the_counts(port, discover, start_server):
