@@ -18,7 +18,8 @@ constexpr double kForSwitching = 0.008;  // the agent's
 // What may be saved up, so that a burst on a quiet host is counted exactly too.
 constexpr double kMostEntryCredit = 0.01;  // in seconds of CPU time
 constexpr double kMostTlsCredit = 0.1;
-constexpr double kOverdraftSeconds = 20;  // of the sampling budget
+constexpr double kLongestTlsDebtSeconds = 10;  // of the uprobes' budget
+constexpr double kOverdraftSeconds = 20;       // of the sampling budget
 
 // Looking harder is paid from a reserve, at up to this share, and that refills at the next.
 constexpr double kForLumps = 0.012;
@@ -68,6 +69,9 @@ double duty_for_uprobes(ServerLoad& server, bool in_looks, double extra_seconds)
   server.tls_credit =
       std::min(server.tls_credit + (budget * usage.seconds), most) -
       (cost * (usage.probed_seconds + (in_looks && usage.probed_seconds > 0 ? extra_seconds : 0)));
+  // Debt is paid in blindness. So the tick in which load sets in leaves none, and an agent that was
+  // stopped with the uprobes on does not pay for minutes.
+  server.tls_credit = std::max(server.tls_credit, in_looks ? -budget * kLongestTlsDebtSeconds : 0);
   if (!server.has_tls || cost <= budget || (!in_looks && server.tls_credit > 0)) return 1;
   return budget / cost;
 }
@@ -183,8 +187,10 @@ const Plan& Controller::plan(const Usage& usage, std::span<ServerLoad* const> se
   for (ServerLoad* server : servers) {
     // A little debt is let pass, or chance would have a server sit out looks that it can afford.
     const bool affords = !plan_.looks || server->tls_credit > -kForUprobes * kLongestCycle;
-    plan_.servers.push_back({rate_for(*server, duty, allowance), server->has_tls && affords,
-                             !server->has_tls || affords});
+    // Uprobes that stay on cost nothing until a TLS client comes.
+    const bool probes = !plan_.looks || (server->has_tls && affords);
+    plan_.servers.push_back(
+        {rate_for(*server, duty, allowance), probes, !server->has_tls || affords});
   }
   return plan_;
 }

@@ -160,6 +160,18 @@ TEST(Controller, UprobesKeepToTheirBudgetHoweverSlowTheyAreToRemove) {
   }
 }
 
+TEST(Controller, UprobesAwaitTheFirstTlsClientOfAQuietServer) {
+  EXPECT_GT(Host().run(kQuiet, 30).probed, 0.99);
+}
+
+TEST(Controller, TheOnsetOfTlsLoadIsLookedAt) {
+  Host host;
+  host.run({.reads = 100, .cores = 0.003, .tls = true}, 30);
+  host.run({.reads = 80'000, .cores = 1, .tls = true}, 0.01);
+  ASSERT_TRUE(host.plan().looks);
+  EXPECT_TRUE(host.plan().servers.at(0).probes);
+}
+
 TEST(Controller, ThePeriodHasACeiling) {
   Host host;
   host.run({.reads = 5000, .cores = 1, .hook_seconds_each = 1}, 5);
