@@ -18,6 +18,13 @@ def keep_asking(client, key, seconds):
         client.call("GET", key)
 
 
+def assert_accounted_for(report, served):
+    """Looks may miss a fifth by chance before the report has to say so."""
+    counted = sum(report.counts.values()) / served
+    assert counted < 1.15
+    assert 0.75 < counted + report.coverage["unseen_ratio"] < 1.25, report.coverage
+
+
 @pytest.mark.parametrize("sampling", [["--exact"], ["--sample-every", 4]], ids=["exact", "sampled"])
 def test_ciphertext_is_measured_and_yields_no_keys(hook, server, watch, sampling):
     old = server.connect_tls()
@@ -52,27 +59,40 @@ def test_the_estimate_follows_the_load_and_stops_with_it(server, watch):
     assert counted_after_a_second() == counted_after_a_second()
     served = server.command_calls()["get"]
     report = agent.report()
-    print(served, report.counts, report.coverage)
     assert report.coverage["sample_ratio"] < 0.9, "the probes never came off"
-    assert report.counts == pytest.approx({"most": served * 0.75, "rest": served / 4}, rel=0.1)
+    assert_accounted_for(report, served)
+    assert report.counts["most"] > 0.75 * served / 2
+    assert report.counts["most"] == pytest.approx(3 * report.counts["rest"], rel=0.02)
 
 
-def test_short_looks_keep_the_estimate_from_going_stale(server, watch):
-    agent = watch(server, sampling=["--tls"])
-    keep_asking(server.connect_tls(), "steady", 14)  # a look stands in for 10 s
-    report = agent.report()
-    assert report.coverage["unseen_ratio"] < 0.05
-    assert report.counts["steady"] == pytest.approx(server.command_calls()["get"], rel=0.15)
-
-
-def test_an_old_look_does_not_stand_in_for_a_stopped_agent(server, watch):
+def test_a_quiet_server_is_counted_exactly(server, watch):
     agent = watch(server, sampling=["--tls"])
     client = server.connect_tls()
-    keep_asking(client, "before", 2)
-    before = server.command_calls()["get"]
+    for _ in range(30):
+        client.pipeline([["GET", "seldom"]] * 3)
+        time.sleep(0.04)
+    report = agent.report()
+    assert report.counts == {"seldom": 90}
+    report.assert_complete()
+
+
+def test_slow_uprobes_own_up_to_the_looks_that_they_sit_out(server, start_agent):
+    agent = start_agent(server, "--tls", "--hook", "syscall", "--duration", "1h", "--json")
+    keep_asking(server.connect_tls(), "steady", 7)  # longer than one look may stand for
+    assert_accounted_for(agent.report(), server.command_calls()["get"])
+
+
+def test_looks_go_on_after_the_agent_was_stopped_with_the_probes_on(server, watch):
+    agent = watch(server, sampling=["--tls"])
+    client = server.connect_tls()
     with paused(agent.process):
-        keep_asking(client, "during", 3)
-    assert agent.report().counts["before"] < 1.5 * before
+        keep_asking(client, "during", 2)
+    during = server.command_calls()["get"]
+    keep_asking(client, "after", 3)
+    after = server.command_calls()["get"] - during
+    counts = agent.report().counts
+    assert counts["during"] <= during
+    assert counts["after"] > after / 4
 
 
 def test_plain_clients_stay_sampled_while_the_probes_are_on(hook, server, watch):

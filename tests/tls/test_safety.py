@@ -1,9 +1,13 @@
 """The uprobes harm no server and leak no secret, and a server they cannot read is named."""
 
+import os
 import re
+import resource
 import shutil
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -129,3 +133,50 @@ def test_ctrl_z_takes_the_probes_off_until_the_run_goes_on(server, start_agent, 
         return "asked" in agent.live_report().counts
 
     wait_until(counted_again, "the probes to come back")
+
+
+@pytest.mark.parametrize("hook", [[], ["--hook", "syscall"]], ids=["default", "older-uprobes"])
+def test_many_servers_stay_within_the_threads_of_the_unit(start_server, start_agent, hook):
+    servers = [start_server() for _ in range(16)]
+    untouched = [library_code(server) for server in servers]
+    agent = start_agent(servers, "--tls", *hook, listen=True, prefix=AS_JOB)
+
+    def probed():
+        return [library_code(server) != code for server, code in zip(servers, untouched)]
+
+    def pause_and_exit():
+        wait_until(lambda: all(probed()), "the probes")
+        with paused(agent.process, signal.SIGTSTP):
+            assert not any(probed())
+        wait_until(lambda: all(probed()), "the probes to come back")
+        agent.finish()
+
+    most = 0
+    with ThreadPoolExecutor(1) as pool:
+        run = pool.submit(pause_and_exit)
+        with suppress(FileNotFoundError, ProcessLookupError):  # once the agent has ended
+            while not wait([run], timeout=0.001).done:
+                most = max(most, len(os.listdir(f"/proc/{agent.pid}/task")))
+        run.result()
+    assert 1 < most < 64, "the unit has TasksMax=64"
+
+
+def test_probes_that_found_no_descriptor_are_tried_again(server, start_agent):
+    agent = start_agent(server, "--tls", listen=True, prefix=AS_JOB)
+    limits = resource.prlimit(agent.pid, resource.RLIMIT_NOFILE)
+    with paused(agent.process, signal.SIGTSTP):
+        taken = {int(name) for name in os.listdir(f"/proc/{agent.pid}/fd")}
+        free = [number for number in range(max(taken) + 5) if number not in taken]
+        # Enough for the hook, but not for four uprobes as well.
+        resource.prlimit(agent.pid, resource.RLIMIT_NOFILE, (free[4], limits[1]))
+
+    def after_asking():
+        ask(server, 100)
+        return agent.live_report()
+
+    wait_until(
+        lambda: "Too many open files" in str(after_asking().coverage["warnings"]), "the cause"
+    )
+    assert "asked" not in agent.live_report().counts
+    resource.prlimit(agent.pid, resource.RLIMIT_NOFILE, limits)
+    wait_until(lambda: "asked" in after_asking().counts, "another try")
