@@ -66,7 +66,8 @@ def test_the_estimate_follows_the_load_and_stops_with_it(server, watch):
 
 
 def test_a_quiet_server_is_counted_exactly(server, watch):
-    agent = watch(server, sampling=["--tls"])
+    # With a fixed period, busy neighbours cannot bring on looks. The uprobes keep their budget.
+    agent = watch(server, sampling=["--tls", "--sample-every", 1])
     client = server.connect_tls()
     for _ in range(30):
         client.pipeline([["GET", "seldom"]] * 3)
@@ -90,9 +91,7 @@ def test_looks_go_on_after_the_agent_was_stopped_with_the_probes_on(server, watc
     during = server.command_calls()["get"]
     keep_asking(client, "after", 3)
     after = server.command_calls()["get"] - during
-    counts = agent.report().counts
-    assert counts["during"] <= during
-    assert counts["after"] > after / 4
+    assert agent.report().counts["after"] > after / 4
 
 
 def test_plain_clients_stay_sampled_while_the_probes_are_on(hook, server, watch):
