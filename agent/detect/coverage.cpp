@@ -47,8 +47,8 @@ std::array<Cause, 5> causes(const ServerView& server) {
        "was lost because the agent fell behind, so counts are too low; if that lasts, give the "
        "agent more CPU time, and leave out --exact if it is set."},
       {(1 - paused - encrypted - unparsed - lost) * coverage.missed_share,
-       "came in bursts between the agent's looks, so counts are too low; --exact stays attached, "
-       "at a cost to every process on the host."},
+       "came between the agent's looks, going by its bytes, so counts may be too low; --exact "
+"stays attached, at a cost to every process on the host."},
       {paused,
        "went by while the agent had paused, so counts are too low; unless Ctrl-Z suspended it, it "
        "was over its budget: raise --max-cpu or --max-memory."},
