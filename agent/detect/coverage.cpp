@@ -42,13 +42,13 @@ std::array<Cause, 5> causes(const ServerView& server) {
            ? "cannot be read, because the server uses io_uring; use the server's own tools, or "
              "have it use read and write."
            : "was unparsed, so its keys are unknown; if clients turn replies off, they need "
-"--exact, and must connect after the agent starts."},
+             "--exact, and must connect after the agent starts."},
       {lost,
        "was lost because the agent fell behind, so counts are too low; if that lasts, give the "
        "agent more CPU time, and leave out --exact if it is set."},
       {(1 - paused - encrypted - unparsed - lost) * coverage.missed_share,
-       "came between the agent's looks, going by its bytes, so counts may be too low; --exact "
-"stays attached, at a cost to every process on the host."},
+       "came between the agent's looks, going by its bytes, so counts may be far off; --exact "
+       "stays attached, at a cost to every process on the host."},
       {paused,
        "went by while the agent had paused, so counts are too low; unless Ctrl-Z suspended it, it "
        "was over its budget: raise --max-cpu or --max-memory."},
@@ -66,7 +66,8 @@ void judge_coverage(ServerView& server) {
   if (server.cpu_sampled_share < kFewTicks)
     server.cpu_warning =
         "CPU is not told by key or command, because the scheduler's tick seldom reaches the "
-        "server, as on a nohz_full core or without high-resolution timers; run it on an ordinary core.";
+        "server, as on a nohz_full core or without high-resolution timers; run it on an ordinary "
+        "core.";
 
   const auto all = causes(server);
   server.coverage.unseen_share = 0;

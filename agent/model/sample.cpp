@@ -11,8 +11,9 @@ double Blindness::missed_share(double seconds) const {
   constexpr double kBeyondChance = 0.2;
   double share = 0;
   for (const auto bytes : {&IoCounts::bytes_in, &IoCounts::bytes_out}) {
-    const double missed = truth.*bytes - estimate.*bytes;
-    if (missed > kLeastHotTraffic.*bytes * seconds) share = std::max(share, missed / truth.*bytes);
+    // Too much is no better: a look that happens on a burst has missed the others all the same.
+    const auto [less, more] = std::minmax(truth.*bytes, estimate.*bytes);
+    if (more - less > kLeastHotTraffic.*bytes * seconds) share = std::max(share, 1 - (less / more));
   }
   return share >= kBeyondChance ? share : 0;
 }

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from support.load import Load
+from support.load import Batches, Load
 
 MARGIN = 2  # times the target, for a machine that runs other tests too
 
@@ -70,6 +70,16 @@ def test_a_large_value_read_now_and_then_beside_a_busy_neighbour(server, watch, 
     with Load(server, [("GET", "large")], 10):
         print("hot after", seconds_until_hot(agent, "large"))
     assert "bandwidth" in agent.report().keys["large"]["reasons"]
+
+
+def test_batches_between_looks_are_found_or_reported_unseen(server, watch, busy_neighbour):
+    agent = watch(server, sampling=())
+    time.sleep(1)
+    with Batches(server, [("GET", "batched")], 7000) as load:
+        time.sleep(3.5)
+    report = agent.report()
+    found = report.counts.get("batched") == pytest.approx(load.sent, rel=0.3)
+    assert found or report.coverage["warnings"], report.counts
 
 
 def test_what_subscribers_are_sent_is_counted(server, watch):
