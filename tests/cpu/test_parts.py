@@ -1,40 +1,18 @@
 """What a server does besides commands is told apart, and charged to no key."""
 
 import socket
-import subprocess
-from contextlib import contextmanager
 
 import pytest
 from costs import Repeat, for_each, key_cpu, looping, share_of, wait_for_finding
 from costs import wait_for_part, wait_until_charged, walk
 
 from support.host import wait_until
-from support.server import PROGRAMS
+from support.load import saturated
 from tls.tls_server import TlsServer, generate_certificate
 
 
-@contextmanager
 def benchmark(server, *command):
-    options = [
-        "-h",
-        "127.0.0.1",
-        "-p",
-        server.port,
-        "-c",
-        2,
-        "-P",
-        200,
-        "-r",
-        10**8,
-        "-n",
-        10**9,
-    ]
-    words = [PROGRAMS["debian"].with_name("redis-benchmark"), *options, *command]
-    with subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL) as process:
-        try:
-            yield
-        finally:
-            process.kill()
+    return saturated(server, "-c", 2, "-P", 200, "-r", 10**8, *command)
 
 
 WRITES = ("SET", "item:__rand_int__", "v" * 100)

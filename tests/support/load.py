@@ -1,11 +1,14 @@
 """Steady load in the background."""
 
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import cycle, islice
 from threading import Event
 
 from support.resp import encode
+from support.server import PROGRAMS
 
 LARGEST_BATCH = 1000
 
@@ -52,3 +55,17 @@ class Batches(Load):
         while not self._stopping.wait(start + self.sent / self._rate - time.monotonic()):
             self.connection.exchange(b"".join(islice(self._requests, self._rate)), self._rate)
             self.sent += self._rate
+
+
+@contextmanager
+def saturated(server, *options):
+    """Runs redis-benchmark with `options` for the length of a `with` block."""
+    program = PROGRAMS["debian"].with_name("redis-benchmark")
+    words = [program, "-h", "127.0.0.1", "-p", server.port, "-q", "-n", 2 * 10**9, *options]
+    with subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL) as benchmark:
+        try:
+            time.sleep(0.2)
+            yield
+            assert benchmark.poll() is None
+        finally:
+            benchmark.kill()
