@@ -32,10 +32,10 @@ def copy_into(root, source, destination):
     shutil.copy(source, target)
 
 
-def build_initramfs(folder, programs, traffic):
+def build_initramfs(folder, programs, traffic, init="init.sh"):
     """`programs` maps names in /bin to files here; `traffic` maps names in /traffic to bytes."""
     root = folder / "root"
-    copy_into(root, Path(__file__).with_name("init.sh"), "/init")
+    copy_into(root, Path(__file__).with_name(init), "/init")
     for name, program in programs.items():
         copy_into(root, program, f"/bin/{name}")
         # ldd fails on a static program, which needs nothing.
@@ -51,14 +51,14 @@ def build_initramfs(folder, programs, traffic):
     return archive
 
 
-def boot(kernel, initramfs, folder):
+def boot(kernel, initramfs, folder, timeout=BOOT_TIMEOUT_SECONDS):
     """The first serial port is the console. The second carries /results as a tar file."""
     console, results = folder / "console", folder / "results.tar"
     command = [*QEMU, "-kernel", kernel, "-initrd", initramfs]
     command += ["-append", "console=ttyS0 quiet panic=-1"]
     command += ["-serial", f"file:{console}", "-serial", f"file:{results}"]
     try:
-        run(*command, stdin=subprocess.DEVNULL, timeout=BOOT_TIMEOUT_SECONDS)
+        run(*command, stdin=subprocess.DEVNULL, timeout=timeout)
         with tarfile.open(results) as archive:
             files = {
                 Path(member.name).name: archive.extractfile(member).read().decode(errors="replace")
