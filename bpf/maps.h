@@ -29,7 +29,8 @@ const volatile struct hk_command_table command_table = {0};
 struct hk_server_table server_table = {0};
 
 /* Only an agent that can take the hook off needs to know what it costs. */
-const volatile bool counts_entries = false;
+/* Not a bool: the skeleton would spell that _Bool, which C++ lacks. */
+const volatile __u8 counts_entries = 0;
 struct hk_entry_count entry_counts[HK_ENTRY_COUNTS];
 
 /* Both of these are indexed by a hash of the socket. Sockets that share an entry cost each other a
