@@ -188,6 +188,10 @@ std::vector<Uprobe> Probes::attach_to_tls(int pid, const TlsFunctions& functions
 int Probes::ring_descriptor() const { return bpf_map__fd(object_->maps.ring); }
 
 void Probes::set_attached(bool attached) {
+  // A hook that was running as the last look ended may have begun a run in the current epoch.
+  if (attached && !is_attached())
+    for (hk_server& server : servers().servers)
+      if (server.pid != 0) ++std::atomic_ref(server.epoch);
   auto& links = object_->links;
   const auto& programs = object_->progs;
   for (const auto& [link, program] : {std::pair(&links.on_socket_read, programs.on_socket_read),
