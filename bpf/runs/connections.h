@@ -67,8 +67,7 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
                            const struct hk_scratch* scratch) {
   const struct hk_stream* stream = &scratch->stream;
   connection->stream = *stream;
-  set_followed(call, connection,
-               hk_needs_next_write(stream) || hk_needs_next_read(stream));
+  set_followed(call, connection, hk_needs_next_write(stream) || hk_needs_next_read(stream));
   count_losses(call->server, &scratch->losses);
   if (!(call->server->flags & HK_SERVER_FOLLOWS_LOAD)) return;
   /* Reading the clock is a good part of a short call's cost, so only some are timed. */
@@ -189,8 +188,7 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
     if (same && connection->is_client) take_end_of_stream(call, connection);
     return;
   }
-  const bool needed =
-      same && !connection->is_tls && hk_needs_next_read(&connection->stream);
+  const bool needed = same && !connection->is_tls && hk_needs_next_read(&connection->stream);
   if (!call->weight && !needed) {
     if (connection && connection->head.followed) {
       hk_lose_position(&connection->stream);

@@ -1,4 +1,7 @@
-"""Attaching and detaching the hook over and over, under load, leaks nothing and invents no key."""
+"""Attaching and detaching the hook over and over, under load, leaks nothing and invents no key.
+
+HOTKEYD_TEST_LOOKS=10000 makes it the full stress test, which takes minutes for each kernel.
+"""
 
 import json
 import os
@@ -12,7 +15,7 @@ from support.host import ROOT
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the guests are x86-64")
 
-LOOKS = int(os.environ.get("HOTKEYD_TEST_LOOKS", 10_000))
+LOOKS = int(os.environ.get("HOTKEYD_TEST_LOOKS", 300))
 SLOWEST_LOOK_SECONDS = 0.1
 PROGRAMS = {
     "many_looks": ROOT / "build/many_looks",
