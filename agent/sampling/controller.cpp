@@ -11,8 +11,9 @@ namespace {
 constexpr double kForEntries = 0.003;  // and the stalls; any other busy thread pays this too
 constexpr double kForSampling = 0.003;
 constexpr double kForUprobes = 0.015;
-constexpr double kLeastOfACore =
-    0.003;  // for the last two, so that a quiet server is counted exactly
+// For the last two, so that a quiet server is counted exactly. In looks, none can be.
+constexpr double kLeastOfACore = 0.003;
+constexpr double kLeastOfACoreInLooks = 0.0015;
 constexpr double kForSwitching = 0.008;  // the agent's
 
 // What may be saved up, so that a burst on a quiet host is counted exactly too.
@@ -82,7 +83,7 @@ double duty_for_uprobes(ServerLoad& server, bool in_looks, double extra_seconds)
 Controller::Prices Controller::prices_of(Hook hook, bool quick_uprobes) {
   const double uprobe_seconds = quick_uprobes ? 0.002 : 0.12;
   return hook == Hook::socket ? Prices{120e-9, 200e-6, uprobe_seconds}
-                              : Prices{220e-9, 35e-6, uprobe_seconds};
+                              : Prices{220e-9, 100e-6, uprobe_seconds};
 }
 
 Controller::Controller(const Settings& settings, Prices prices)
@@ -157,7 +158,8 @@ Plan::Looks Controller::shape_looks(double duty, double tls_duty) const {
 SamplingRate Controller::rate_for(ServerLoad& server, double duty, double allowance) const {
   if (fixed_period_) return {*fixed_period_ * plan_.restraint.slowdown};
   const ServerLoad::Usage& usage = server.latest;
-  const double budget = std::max(kForSampling * server.cpu, kLeastOfACore) / kCostPerTimedCost;
+  const double least = plan_.looks ? kLeastOfACoreInLooks : kLeastOfACore;
+  const double budget = std::max(kForSampling * server.cpu, least) / kCostPerTimedCost;
   const SamplingRate affordable = SamplingRate::choose(
       server.reads * duty, server.full_cost * duty / budget, server.demand * duty / allowance);
 

@@ -105,11 +105,16 @@ double seconds_lost_on(int core, const auto& work) {
 
 // The kernel rewrites its own code to attach and to detach, which interrupts every core.
 Seconds time_stall(const Plan& plan, const EmptyProgram& program) {
-  const auto rest = [] { std::this_thread::sleep_for(std::chrono::milliseconds(10)); };
   std::vector<double> stalls(kAttachments);
-  for (double& stall : stalls)
-    stall = seconds_lost_on(plan.server_core, [&] { program.attached_during(rest); }) -
-            seconds_lost_on(plan.server_core, rest);
+  for (double& stall : stalls) {
+    Seconds length{};
+    stall = seconds_lost_on(plan.server_core, [&] {
+      const auto started = Clock::now();
+      program.attached_during([] { std::this_thread::sleep_for(std::chrono::milliseconds(10)); });
+      length = Clock::now() - started;
+    });
+    stall -= seconds_lost_on(plan.server_core, [&] { std::this_thread::sleep_for(length); });
+  }
   return Seconds(median(stalls));
 }
 
