@@ -17,6 +17,7 @@ struct connection {
   __u32 gaps_seen; /* its gap count when the last run ended */
   __u32 next_tcp_sequence;
   __u32 epoch;     /* in which the stream was last current */
+  __u32 period;    /* at which its latest run was chosen */
   bool is_tls;     /* its stream holds plaintext from the uprobes */
   bool tls_unread; /* no plaintext has been read yet */
   bool is_client;

@@ -76,8 +76,9 @@ void Server::sample_throughout(const Plan::Server& plan) {
 
 void Server::await_look(const Plan::Server& plan) {
   running_->plan = plan;
-  if (std::exchange(running_->mode, Running::Mode::in_looks) != Running::Mode::in_looks)
-    running_->accounted = read_io();
+  if (std::exchange(running_->mode, Running::Mode::in_looks) == Running::Mode::in_looks) return;
+  running_->accounted = read_io();
+  running_->owed = running_->latest_all = {};
 }
 
 void Server::pause() {
@@ -101,9 +102,12 @@ void Server::close_window() {
   const auto seconds_since = [&](const Reading& start) {
     return std::chrono::duration<double>(end.time - start.time).count();
   };
-  Look look{seconds_since(running.accounted), end.io.since(running.accounted.io),
-            seconds_since(running.window_start), end.io.since(running.window_start.io),
-            tap().are_probes_on()};
+  Look look{seconds_since(running.accounted),
+            end.io.since(running.accounted.io),
+            seconds_since(running.window_start),
+            end.io.since(running.window_start.io),
+            tap().are_probes_on(),
+            running.owed};
 
   // One look cannot stand for long, as after the agent was stopped.
   const double most_seconds =
@@ -115,6 +119,7 @@ void Server::close_window() {
     look.seconds = most_seconds;
   }
   tap().weigh(look);
+  running.owed = look.still_owed(std::exchange(running.latest_all, look.all));
   running.accounted = end;
   running.sat_out = false;
 }

@@ -71,6 +71,8 @@ class Server {
     Plan::Server plan;
     Reading accounted;  // up to which looks, or time counted as unseen, stand for its traffic
     Reading window_start;
+    IoCounts owed;
+    IoCounts latest_all;   // that the latest look stood for
     bool sat_out = false;  // some look since then
   };
 

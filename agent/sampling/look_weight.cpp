@@ -4,6 +4,11 @@
 #include <cmath>
 
 namespace hotkeyd {
+namespace {
+
+constexpr double kMostLooksOwed = 2;
+
+}  // namespace
 
 // By time alone a look is fair, but for one thing: the hook slows a saturated server a little, and
 // uprobes slow it a lot. The server's own reads show by how much. They are trusted only as far as
@@ -15,9 +20,22 @@ double Look::weight() const {
   constexpr double kMostUnderProbes = 5;
   const double by_time = seconds / window_seconds;
   if (window.reads < kEnoughReads || window.bytes_in <= 0) return by_time;
-  const auto [low, high] = std::minmax({all.reads / window.reads, all.bytes_in / window.bytes_in});
+  const auto [low, high] = std::minmax(
+      {(all.reads + owed.reads) / window.reads, (all.bytes_in + owed.bytes_in) / window.bytes_in});
   return std::clamp(std::clamp(by_time, low, high), std::max(by_time / kMostCorrection, 1.0),
                     by_time * (probed ? kMostUnderProbes : kMostCorrection));
+}
+
+// Under bursty load the bounds alone would count low: a full window can be corrected downwards, but
+// an empty one not upwards. Only load that lasts is carried over, and not a lone burst.
+IoCounts Look::still_owed(const IoCounts& all_before) const {
+  IoCounts rest;
+  for (const auto amount : {&IoCounts::reads, &IoCounts::bytes_in}) {
+    const double most = kMostLooksOwed * std::min(all.*amount, all_before.*amount);
+    rest.*amount =
+        std::clamp(all.*amount + owed.*amount - (weight() * window.*amount), -most, most);
+  }
+  return rest;
 }
 
 bool Look::is_lumpy() const {

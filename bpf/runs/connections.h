@@ -49,17 +49,18 @@ HK_INLINE void count_losses(struct hk_server* server, const struct hk_losses* lo
 }
 
 /* The fail-safe. The agent plans the period only once a tick, which is too late for a sudden load,
- * and never while it is stopped. So the hooks sample less as soon as they overspend. */
-HK_INLINE void spend(const struct call* call, __u64 nanoseconds) {
+ * and never while it is stopped. So the hooks sample less as soon as they overspend. Runs that
+ * were chosen under a shorter period still have to end, and are no reason to sample less again. */
+HK_INLINE void spend(const struct call* call, __u64 nanoseconds, __u32 chosen_at) {
   enum { STEP = 4, NEXT_STEP_NS = 100000 };
   struct hk_server* server = call->server;
   const __u32 period = *(const volatile __u32*)&server->period;
   add_to(&server->counters.spent_ns, nanoseconds);
-  add_to(&server->counters.full_ns, nanoseconds * period);
+  add_to(&server->counters.full_ns, nanoseconds * chosen_at);
   const __s64 over = (__s64)(server->counters.spent_ns - (call->time_ns >> HK_ALLOWANCE_SHIFT)) -
                      server->allowance_ns;
   if (over <= 0 || !period || period > HK_LONGEST_PERIOD / STEP) return;
-  server->period = period * STEP;
+  if (chosen_at >= period) server->period = period * STEP;
   server->allowance_ns += over + NEXT_STEP_NS;
 }
 
@@ -77,7 +78,7 @@ HK_INLINE void end_parsing(const struct call* call, struct connection* connectio
   const __u64 calls = is_short ? SHORT_CALLS_PER_TIMED : 1;
   __u64 spent = bpf_ktime_get_ns() - began;
   if (is_short && spent > LONGEST_SHORT_CALL_NS) spent = LONGEST_SHORT_CALL_NS; /* interrupted */
-  spend(call, spent * calls);
+  spend(call, spent * calls, connection->period);
   add_to(&call->server->counters.reads, calls * call->weight);
 }
 
@@ -167,7 +168,7 @@ HK_INLINE void count_ciphertext(const struct call* call) {
   if (is_reading_tls(call->server)) return;
   add_to(&call->server->counters.encrypted_bytes, (__u64)call->size * call->weight);
   if (call->server->flags & HK_SERVER_FOLLOWS_LOAD)
-    spend(call, CIPHERTEXT_READ_NS); /* timing it would cost as much again */
+    spend(call, CIPHERTEXT_READ_NS, call->weight); /* timing it would cost as much again */
 }
 
 /* Nothing is known of what a connection did while no hook was attached. */
@@ -211,6 +212,7 @@ HK_INLINE void take_read(const struct call* call, struct socket_identity identit
   struct hk_scratch* scratch = begin_parsing(call, connection, LANE_READ, false);
   if (!scratch) return;
   if (missed_a_read(call, connection, identity)) hk_lose_position(&scratch->stream);
+  if (call->weight) connection->period = call->weight;
   hk_take_read(scratch, LANE_READ, call->weight, at_first_byte);
   /* A handshake holds no requests, and the uprobes will read those that follow it. Under
    * sampling, its first bytes may have gone by unseen. */

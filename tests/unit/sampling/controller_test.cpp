@@ -199,5 +199,19 @@ TEST(LookWeight, MakesUpForTheHookSlowingTheServerButNotForAnUpload) {
   EXPECT_TRUE(upload.is_lumpy());
 }
 
+TEST(Look, WindowsThatAreNowFullAndNowEmptyAddUpToTheTruth) {
+  const IoCounts all{.bytes_in = 300e3, .reads = 10'000};
+  IoCounts owed;
+  double counted = 0;
+  for (int number = 0; number < 100; ++number) {
+    IoCounts window;
+    window.add(all, number % 2 == 0 ? 0.01 : 0.19);
+    const Look look{1, all, 0.1, window, false, owed};
+    counted += look.weight() * window.reads;
+    owed = look.still_owed(all);
+  }
+  EXPECT_NEAR(counted / (100 * all.reads), 1, 0.02);
+}
+
 }  // namespace
 }  // namespace hotkeyd
