@@ -54,6 +54,15 @@ def test_the_hooks_sample_less_by_themselves_while_the_agent_is_stopped(start_se
     assert [(row["key"], row["count"]) for row in agent.report().of(quiet)["keys"]] == [("k", 100)]
 
 
+def test_runs_under_way_do_not_drive_the_period_to_its_limit(server, watch):
+    keys = [f"key:{number}" for number in range(100)]
+    server.call("MSET", *(word for key in keys for word in (key, "v" * 64)))
+    agent = watch(server, sampling=())
+    with paused(agent.process):
+        server.run_tool("redis-benchmark", "-n", 8000, "-P", 16, "MGET", *keys)
+        assert 1 < Maps(agent.pid).periods()[server.pid] <= 4096
+
+
 def test_unique_keys_and_short_connections_fit_in_32_mib(server, start_agent):
     agent = start_agent(server, "--exact", listen=True)
     server.run_tool("redis-benchmark", "-t", "get", "-n", 2_000_000, "-r", 2**31 - 1, "-P", 32)
